@@ -1,0 +1,1 @@
+"""Corpus runs: documents in, event records out, resumably."""

@@ -1,0 +1,1 @@
+"""Parsed Docs to plain records: predicates, roles, status and characters."""

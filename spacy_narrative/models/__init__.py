@@ -1,0 +1,1 @@
+"""Docs to arrays: encoders, features, thinc architectures and their weights."""

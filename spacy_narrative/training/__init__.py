@@ -1,0 +1,1 @@
+"""Corpus readers for `spacy train`, and the feature cache behind them."""
