@@ -1,0 +1,88 @@
+"""Grouping the forms of a name: "Mr. Holmes", "Sherlock Holmes" and "Holmes", but not "Mrs. Holmes"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from . import people
+
+
+class Name(NamedTuple):
+    title: str
+    words: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, tokens: Iterable[str]) -> "Name":
+        words = [word for token in tokens if (word := token.lower().strip(".-_"))]
+        while len(words) > 1 and words[0] in people.NAME_DECORATIONS:
+            words.pop(0)
+        title = ""
+        while len(words) > 1 and words[0] in people.TITLES:
+            word = words.pop(0)
+            title = title or people.SAME_TITLE.get(word, word)
+        return cls(title, tuple(words))
+
+    @property
+    def gender(self) -> str | None:
+        if not self.words:
+            return None
+        first, last = self.words[0], self.words[-1]
+        by_word = people.FIRST_NAMES.get(first) or people.TITLES.get(last) or people.PERSON_NOUNS.get(last)
+        return people.TITLES.get(self.title) or by_word
+
+
+def _is_variant(short: Name, full: Name) -> bool:
+    """Whether the shorter form could be a way of saying the fuller one."""
+    if short.title and full.title and short.title != full.title:
+        # "Dr. Grey" may be "Mr. Grey", but "Miss Grey" is more likely his daughter.
+        if {people.TITLES[short.title], people.TITLES[full.title]} != {None, "m"}:
+            return False
+    if len(short.words) > 1 and short.words[0] != full.words[0] and full.words[0] in people.FIRST_NAMES:
+        return False
+    remaining = iter(full.words)
+    return all(word in remaining for word in short.words)
+
+
+def group_names(counts: Counter[Name], hinted: Mapping[Name, str]) -> dict[Name, Name]:
+    """Map each form to the fullest form of its group. `hinted` has the genders that pronouns suggest."""
+    groups: dict[Name, Name] = {}
+    by_word: dict[str, list[Name]] = defaultdict(list)
+    by_title: dict[str, list[Name]] = defaultdict(list)
+    genders: dict[Name, str | None] = {}
+    titles: dict[Name, set[str]] = defaultdict(set)
+    sizes: Counter[Name] = Counter()
+    family: dict[str, set[str]] = defaultdict(set)
+    for name in counts:
+        family[name.words[-1]].add(name.title)
+
+    def fits(name: Name, full: Name) -> bool:
+        own = name.gender or hinted.get(name)
+        if own and genders[full] and own != genders[full]:
+            return False
+        if not all(_is_variant(name, Name(title, full.words)) for title in titles[full] or {""}):
+            return False
+        if not name.title or name.title in titles[full] or name.words[0] == full.words[0]:
+            return True
+        # A title and a surname: with several of the family about, only a known gender can tell them apart.
+        relatives = family[name.words[-1]] - {"", name.title}
+        return not relatives or (genders[full] is not None and name.title not in people.MARRIED_TITLES)
+
+    for name in sorted(counts, key=lambda name: (-len(name.words), not name.title, -counts[name], name)):
+        fuller = [full for full in by_word[name.words[-1]][:50] if fits(name, full)]
+        if len(fuller) > 1 and not name.title:
+            # A bare first name goes to whoever has it as one, and a bare surname to a man, as in older prose.
+            given = [full for full in fuller if len(full.words) > 1 and full.words[0] == name.words[0]]
+            men = [full for full in fuller if genders[full] == "m"]
+            fuller = sorted(given or men, key=lambda full: -sizes[full])[:1]
+        if not name.title and name.words[1:] == () and name.words[0] in people.TITLES:  # "the Colonel"
+            fuller = fuller or by_title[name.words[0]]
+        group = groups[name] = fuller[0] if len(fuller) == 1 else name
+        if group == name:
+            for word in set(name.words):
+                by_word[word].append(name)
+        genders[group] = genders.get(group) or name.gender or hinted.get(name)
+        if name.title and name.title not in titles[group]:
+            titles[group].add(name.title)
+            by_title[name.title].append(group)
+        sizes[group] += counts[name]
+    return groups
