@@ -1,0 +1,80 @@
+"""The stored form of a component's weights: `meta.json` beside `weights.safetensors`."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import srsly
+import torch
+from safetensors import SafetensorError
+
+from ..errors import ModelError
+from ..files import atomic
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent.parent / "weights"
+_META, _TENSORS = "meta.json", "weights.safetensors"
+_SEEN = "seen_fingerprints"
+
+
+@dataclass
+class Weights:
+    meta: dict[str, Any]
+    """Has the `component` that they are for, its `model` config and the `language`."""
+    tensors: dict[str, torch.Tensor]
+    seen: set[int] = field(default_factory=set)
+    """Fingerprints of the stories that they were trained on."""
+
+    def _files(self) -> dict[str, bytes]:
+        tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in self.tensors.items()}
+        tensors[_SEEN] = torch.tensor(sorted(self.seen), dtype=torch.int64)
+        meta = json.dumps({**self.meta, "format": FORMAT}, indent=2) + "\n"
+        return {_META: meta.encode(), _TENSORS: safetensors.torch.save(tensors)}
+
+    @classmethod
+    def _from_files(cls, files: dict[str, bytes], origin: str) -> "Weights":
+        try:
+            meta = json.loads(files[_META])
+            if meta["format"] > FORMAT:
+                raise ModelError(
+                    f"The weights in {origin} have format {meta['format']}, and this version of "
+                    f"spacy_narrative reads formats up to {FORMAT}. Upgrade spacy_narrative."
+                )
+            tensors = safetensors.torch.load(files[_TENSORS])
+            return cls(meta, tensors, set(tensors.pop(_SEEN).tolist()))
+        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, SafetensorError) as error:
+            raise ModelError(f"The weights in {origin} are damaged ({error!r}). Get a fresh copy.") from None
+
+    def to_bytes(self) -> bytes:
+        return bytes(srsly.msgpack_dumps(self._files()))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Weights":
+        files: Any = srsly.msgpack_loads(data)
+        return cls._from_files(files, "these bytes")
+
+    def to_disk(self, folder: Path) -> None:
+        for name, content in self._files().items():
+            with atomic(folder / name) as draft:
+                draft.write_bytes(content)
+
+    @classmethod
+    def from_disk(cls, folder: Path) -> "Weights":
+        files = {name: (folder / name).read_bytes() for name in (_META, _TENSORS) if (folder / name).exists()}
+        return cls._from_files(files, str(folder))
+
+
+def find_weights(name_or_path: str, shipped: tuple[str, ...], components: tuple[str, ...]) -> Path:
+    """The folder for a shipped name, a folder of weights, or a saved pipeline with one of these components."""
+    if name_or_path in shipped:
+        return SHIPPED / name_or_path
+    path = Path(name_or_path).expanduser()
+    for folder in (*(path / component for component in components), path):
+        if (folder / _TENSORS).exists():
+            return folder
+    raise ModelError(
+        f"There are no {components[0]} weights named {name_or_path!r}. Use {' or '.join(map(repr, shipped))}, "
+        "or the path of a trained pipeline or of a folder of weights."
+    )

@@ -1,0 +1,103 @@
+"""The Re-Context network of Wilner et al. 2021, appendices A.2 and A.3."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+WINDOW = 5
+_MASKED, _CONTEXT, _CANDIDATE = range(3)
+
+
+class ReContext(nn.Module):
+    """Position and segment embeddings, one attention block, and the head that reconstructs a masked event.
+
+    A window has `WINDOW` slots. The last is the candidate; a shorter story leaves the first ones empty.
+    """
+
+    def __init__(self, *, width: int, heads: int, head_width: int, dropout: float) -> None:
+        super().__init__()
+        self.heads = heads
+        self.positions = nn.Parameter(torch.randn(WINDOW, width) * 0.02)
+        self.segments = nn.Parameter(torch.randn(3, width) * 0.02)
+        self.query = nn.Linear(width, heads * head_width)
+        self.key = nn.Linear(width, heads * head_width)  # the keys serve as the values too
+        self.merge = nn.Linear(heads * head_width, width)
+        self.attention_norm = nn.LayerNorm(width)
+        self.feed_forward = nn.Sequential(
+            nn.Linear(width, 4 * width), nn.SELU(), nn.Linear(4 * width, width), nn.SELU()
+        )
+        self.output_norm = nn.LayerNorm(width)
+        self.reconstruct = nn.Sequential(
+            nn.Linear(width, width), nn.SELU(), nn.Linear(width, width), nn.Tanh()
+        )
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, events: Tensor, present: Tensor, masked: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """Re-contextualise windows of events.
+
+        events: (windows, WINDOW, width).
+        present: (windows, WINDOW), false at empty slots.
+        masked: (windows,), a slot to hide in each. Only those slots are then returned.
+        Returns the new vectors, and attention of shape (windows, slots, WINDOW), averaged over heads.
+        """
+        segment = torch.full_like(present, _CONTEXT, dtype=torch.long)
+        segment[:, -1] = _CANDIDATE
+        if masked is not None:
+            hidden = functional.one_hot(masked, WINDOW).bool()
+            events, present = events * ~hidden[..., None], present & ~hidden
+            segment = segment.masked_fill(hidden, _MASKED)
+        inputs = self.dropout(events) + self.positions + self.segments[segment]
+        keys = self.key(inputs).unflatten(2, (self.heads, -1)).transpose(1, 2)
+        if masked is not None:
+            inputs = inputs[hidden][:, None]
+        queries = self.query(inputs).unflatten(2, (self.heads, -1)).transpose(1, 2)
+        scores = queries @ keys.mT * keys.shape[-1] ** -0.5
+        weights = scores.masked_fill(~present[:, None, None], -torch.inf).softmax(-1)
+        attended = functional.selu(self.merge((weights @ keys).transpose(1, 2).flatten(2)))
+        normed = self.attention_norm(inputs + self.dropout(attended))
+        return self.output_norm(normed + self.dropout(self.feed_forward(normed))), weights.mean(1)
+
+
+class MaskedEventModel(nn.Module):
+    """Reconstructs one hidden event of each window from the others."""
+
+    def __init__(self, block: ReContext) -> None:
+        super().__init__()
+        self.block = block
+
+    def forward(self, events: Tensor, present: Tensor, masked: Tensor) -> Tensor:
+        guess: Tensor = self.block.reconstruct(self.block(events, present, masked)[0][:, 0])
+        return guess
+
+
+class WindowClassifier(nn.Module):
+    """Gives the log-odds that a window's candidate follows its context, and pools windows into endings."""
+
+    def __init__(self, block: ReContext, *, hidden_width: int, flatten: bool, aggregate: str) -> None:
+        super().__init__()
+        self.block, self.flatten, self.aggregate = block, flatten, aggregate
+        self.hidden = nn.Linear((WINDOW if flatten else 2) * block.positions.shape[1], hidden_width)
+        self.output = nn.Linear(hidden_width, 1)
+
+    def forward(self, table: Tensor, windows: Tensor, counts: list[int]) -> Tensor:
+        """table: (events, width). windows: (sum(counts), WINDOW) rows of it, or -1. Returns (len(counts),)."""
+        scores = torch.cat([self._score(table[part], part >= 0) for part in windows.split(256)])
+        return torch.stack([self._pool(group) for group in scores.split(counts)])
+
+    def _score(self, events: Tensor, present: Tensor) -> Tensor:
+        vectors = self.block(events, present)[0] * present[..., None]
+        if not self.flatten:
+            context = vectors[:, :-1].sum(1) / present[:, :-1].sum(1, keepdim=True).clamp(min=1)
+            vectors = torch.stack([context, vectors[:, -1]], dim=1)
+        hidden = functional.selu(self.hidden(self.block.dropout(vectors.flatten(1))))
+        if self.training:
+            penalty = 2 * 0.001 * hidden.detach() / len(hidden)  # the gradient of an L2 penalty on activity
+            hidden.register_hook(lambda gradient: gradient + penalty)
+            hidden = hidden + 0.01 * torch.randn_like(hidden)
+        logits: Tensor = self.output(hidden)
+        return logits[:, 0]
+
+    def _pool(self, scores: Tensor) -> Tensor:
+        if self.training or self.aggregate == "average":
+            return scores.mean()
+        return scores.topk(1 if self.aggregate == "max" else -(-len(scores) // 4)).values.mean()

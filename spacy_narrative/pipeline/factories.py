@@ -1,0 +1,77 @@
+"""The factories. spaCy imports this for every pipeline, so the components are imported only when made."""
+
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+_WEIGHTS: dict[str, Any] = {"model": None, "pretrained": None}
+
+
+@Language.factory(
+    "event_extractor",
+    default_config={**_WEIGHTS, "kinds": ["verb"], "reparse": True},
+    assigns=["doc._.events"],
+    requires=["token.dep", "token.pos", "token.lemma"],
+    default_score_weights={"realis_f": 1.0, "realis_p": 0.0, "realis_r": 0.0},
+)
+def make_event_extractor(
+    nlp: Language, name: str, model: Model | None, pretrained: str | None, kinds: list[str], reparse: bool
+) -> Any:
+    from .event_extractor import EventExtractor
+
+    return EventExtractor(nlp, name, model=model, pretrained=pretrained, kinds=kinds, reparse=reparse)
+
+
+@Language.factory(
+    "character_linker",
+    default_config=_WEIGHTS,
+    assigns=["doc._.characters"],
+    requires=["token.dep", "token.pos"],
+    default_score_weights={"pronoun_accuracy": 1.0},
+)
+def make_character_linker(nlp: Language, name: str, model: Model | None, pretrained: str | None) -> Any:
+    from .character_linker import CharacterLinker
+
+    return CharacterLinker(nlp, name, model=model, pretrained=pretrained)
+
+
+@Language.factory(
+    "verb_embedder",
+    default_config={"encoder": "google-bert/bert-base-uncased", "layer": None, "precision": None},
+    assigns=["doc._.events"],
+    requires=["token.dep", "token.pos"],
+)
+def make_verb_embedder(
+    nlp: Language, name: str, encoder: str, layer: int | None, precision: str | None
+) -> Any:
+    from .verb_embedder import VerbEmbedder
+
+    return VerbEmbedder(nlp, name, encoder=encoder, layer=layer, precision=precision)
+
+
+@Language.factory(
+    "recontextualizer",
+    default_config=_WEIGHTS,
+    assigns=["doc._.events"],
+    requires=["token.dep", "token.pos"],
+    default_score_weights={"reconstruction_cosine": 1.0},
+)
+def make_recontextualizer(nlp: Language, name: str, model: Model | None, pretrained: str | None) -> Any:
+    from .recontextualizer import Recontextualizer
+
+    return Recontextualizer(nlp, name, model=model, pretrained=pretrained)
+
+
+@Language.factory(
+    "ending_scorer",
+    default_config={**_WEIGHTS, "explain": False},
+    assigns=["doc._.ending_scores", "doc._.ending_explanation"],
+    default_score_weights={"ending_accuracy": 1.0, "ending_log_loss": 0.0},
+)
+def make_ending_scorer(
+    nlp: Language, name: str, model: Model | None, pretrained: str | None, explain: bool
+) -> Any:
+    from .ending_scorer import EndingScorer
+
+    return EndingScorer(nlp, name, model=model, pretrained=pretrained, explain=explain)
