@@ -1,0 +1,87 @@
+"""Roles on Universal Dependencies, and realis triggers and pronouns on LitBank."""
+
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc
+from spacy.training import Example
+from tqdm import tqdm
+
+from ..corpora import litbank, locate
+from ..corpora.conllu import read_roles
+from ..extraction.antecedents import agree
+from ..extraction.characters import name_characters
+from ..extraction.mentions import find_mentions
+from ..pipeline.character_linker import pronoun_outcomes
+from ..pipeline.event_extractor import KINDS, gold_offsets
+from ..pipeline.loading import load_parser
+from ..training.litbank_reader import passage_doc
+from .metrics import f_score, grouped_accuracy
+
+
+def evaluate_roles(treebank: Path) -> dict[str, Any]:
+    """F1 of (verb, role, head) triples at gold verbs, from gold tokens and the parser's own trees."""
+    nlp = load_parser(exclude=["ner"])
+    nlp.add_pipe("event_extractor")
+    sentences = list(read_roles(treebank))
+    docs = nlp.pipe(Doc(nlp.vocab, words=sentence.words, spaces=sentence.spaces) for sentence in sentences)
+    groups = []
+    for sentence, doc in zip(tqdm(sentences, desc="Roles", unit=" sentences"), docs):
+        predicted = {
+            (event.predicate.i, role, span.root.i)
+            for event in doc._.events
+            if event.predicate.i in sentence.verbs
+            for role, spans in (("agent", event.agents), ("patient", event.patients))
+            for span in spans
+        }
+        groups.append((predicted, sentence.roles))
+    return f_score(groups)
+
+
+def _run(component: str, config: dict[str, Any], passages: list[litbank.Passage]) -> list[Example]:
+    nlp = load_parser()
+    nlp.add_pipe(component, config=config)
+    examples = []
+    for passage in tqdm(passages, desc=component, unit=" passages"):
+        predicted = nlp(passage_doc(nlp, passage._replace(triggers=[], mentions=[])))
+        reference = passage_doc(nlp, passage)
+        reference.from_array(["DEP", "HEAD"], predicted.to_array(["DEP", "HEAD"]))
+        examples.append(Example(predicted, reference))
+    return examples
+
+
+def evaluate_realis(weights: str, split: str) -> dict[str, Any]:
+    """F1 of realis triggers, with events of all kinds."""
+    passages = litbank.read_events(locate.find("litbank"), split)
+    examples = _run("event_extractor", {"pretrained": weights, "kinds": list(KINDS)}, passages)
+    return f_score(
+        [({e.predicate.idx for e in eg.predicted._.events if e.realis}, gold_offsets(eg)) for eg in examples]
+    )
+
+
+def _nearest_mention(doc: Doc, kinds: tuple[str, ...]) -> list[list[Any]]:
+    """The baseline: each pronoun goes to the nearest earlier mention that does not clash with it in gender."""
+    mentions = find_mentions(doc)
+    for i, pronoun in enumerate(mentions):
+        if pronoun.kind == "pronoun":
+            fitting = (
+                m for m in reversed(mentions[:i]) if m.kind in kinds and agree(m.gender, pronoun.gender)
+            )
+            pronoun.entity = next((mention.entity for mention in fitting), None)
+    return [[mention.span for mention in own] for own in name_characters(mentions).values()]
+
+
+def evaluate_pronouns(weights: str, split: str) -> dict[str, Any]:
+    """The share of "he" and "she" forms with a named gold entity that go to the right character."""
+    passages = litbank.read_coreference(locate.find("litbank"), split)
+    examples = _run("character_linker", {"pretrained": weights}, passages)
+    linked = [
+        pronoun_outcomes([c.mentions for c in eg.predicted._.characters], eg.reference) for eg in examples
+    ]
+    baselines = {
+        name: grouped_accuracy(
+            [pronoun_outcomes(_nearest_mention(eg.predicted, kinds), eg.reference) for eg in examples]
+        )
+        for name, kinds in (("nearest_mention", ("name", "noun", "pronoun")), ("nearest_name", ("name",)))
+    }
+    return {**grouped_accuracy(linked), "controls": baselines}
