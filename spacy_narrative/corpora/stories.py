@@ -36,6 +36,8 @@ class Story:
     endings: list[str]
     label: int | None = None
     """The right ending, from 0."""
+    source: str | None = None
+    """Where the story is from, which reports repeat."""
 
     @property
     def parts(self) -> list[str]:
@@ -107,7 +109,8 @@ def _story(row: Row, position: int) -> Story:
     except InputError as error:
         raise row.error(str(error)) from None
     story = story.strip() if isinstance(story, str) else [sentence.strip() for sentence in story]
-    return Story(_id(row, position), story, [ending.strip() for ending in endings], _label(row, len(endings)))
+    endings, source = [ending.strip() for ending in endings], row.first("source")
+    return Story(_id(row, position), story, endings, _label(row, len(endings)), source and str(source))
 
 
 def _some(stories: list[Story], path: Path) -> list[Story]:

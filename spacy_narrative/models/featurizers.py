@@ -108,14 +108,30 @@ def _word_vector(vocab: Vocab, word: str) -> numpy.ndarray:
     return numpy.asarray(vector.get() if hasattr(vector, "get") else vector)
 
 
-class WordVectors(Featurizer):
+class _StaticVectors(Featurizer):
+    name: str
+
+    def __init__(self, pipeline: str, width: int) -> None:
+        self.pipeline, self.width, self.key = pipeline, width, f"{self.name} {pipeline} {width}"
+
+    @property
+    def vocab(self) -> Vocab:
+        vocab = load_word_vectors(self.pipeline)
+        if vocab.vectors_length != self.width:
+            raise ModelError(
+                f"The vectors of {self.pipeline} are {vocab.vectors_length} wide, but the model's width is "
+                f"{self.width}. Set width in its config."
+            )
+        return vocab
+
+
+class WordVectors(_StaticVectors):
     """(words, width + 1): static vectors, then each word's place in `PARTS_OF_SPEECH` or -1."""
 
-    def __init__(self, pipeline: str) -> None:
-        self.pipeline, self.key = pipeline, f"words {pipeline}"
+    name = "words"
 
     def __call__(self, docs: Sequence[Doc], encoder: Encoder | None) -> list[list[numpy.ndarray]]:
-        vocab = load_word_vectors(self.pipeline)
+        vocab = self.vocab
 
         def row(token: Token) -> numpy.ndarray:
             tag = PARTS_OF_SPEECH.index(token.pos_) if token.pos_ in PARTS_OF_SPEECH else -1
@@ -130,14 +146,13 @@ class WordVectors(Featurizer):
         ]
 
 
-class WordTuples(Featurizer):
+class WordTuples(_StaticVectors):
     """(events, 4, width): the static vectors of each event's lemmas."""
 
-    def __init__(self, pipeline: str) -> None:
-        self.pipeline, self.key = pipeline, f"word tuples {pipeline}"
+    name = "word tuples"
 
     def __call__(self, docs: Sequence[Doc], encoder: Encoder | None) -> list[list[numpy.ndarray]]:
-        vocab = load_word_vectors(self.pipeline)
+        vocab = self.vocab
         absent = numpy.zeros(vocab.vectors_length, dtype=numpy.float32)
 
         def event(slots: tuple[Token | None, ...]) -> list[numpy.ndarray]:

@@ -10,6 +10,7 @@ from ..errors import ModelError
 from .ending_scorer import EndingScorer
 
 PARSER = "en_core_web_sm"
+WORD_VECTORS = "en_core_web_lg"
 
 
 def load_parser(name: str = PARSER, *, exclude: Iterable[str] = ()) -> Language:

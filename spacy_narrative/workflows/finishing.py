@@ -6,6 +6,7 @@ from typing import Any
 import numpy
 import spacy
 
+from ..corpora.overlap import fingerprint
 from ..corpora.stories import labels_of, read_stories
 from ..evaluation.metrics import fit_temperature
 from ..extraction.events import candidates
@@ -25,6 +26,7 @@ def calibrate(pipeline: str, dev: Path, output: Path) -> float:
     choices = FeatureCache(Path(DEFAULT_CACHE), scorer.model_attrs["featurizer"]).choices(stories)
     temperature = fit_temperature(scorer.logits(choices), labels_of(stories))
     scorer.meta["temperature"] = round(temperature, 4)
+    scorer.seen.update(fingerprint(" ".join(story.parts)) for story in stories)
     scorer.weights().to_disk(output)
     return temperature
 
@@ -50,7 +52,8 @@ def tune_threshold(pipeline: Path, output: Path) -> tuple[float, float]:
 
 
 def ship(source: Path, name: str) -> None:
-    """Copy weights into the package, at half precision to keep it small."""
+    """Copy weights into the package, large ones at half precision to keep it small."""
     weights = Weights.from_disk(source)
-    weights.tensors = {key: tensor.half() for key, tensor in weights.tensors.items()}
+    if sum(tensor.numel() for tensor in weights.tensors.values()) > 1_000_000:
+        weights.tensors = {key: tensor.half() for key, tensor in weights.tensors.items()}
     weights.to_disk(SHIPPED / name)

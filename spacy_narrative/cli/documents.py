@@ -1,0 +1,74 @@
+"""The commands that read documents."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from ..errors import check_option
+from .output import check_output, emit, say
+from .stories import DEFAULT_SCORER, SCORER_HELP
+
+Pipeline = Annotated[str, Option(help="The spaCy pipeline to build on. Components that it has are kept as they are.")]
+Events = Annotated[str | None, Option(help='The event extractor\'s weights: "litbank", or a path.')]
+Kinds = Annotated[str, Option(help="Kinds of event, joined by commas: verb, state, noun.")]
+
+
+def _kinds(text: str) -> tuple[str, ...]:
+    from ..pipeline.event_extractor import KINDS
+
+    kinds = {kind.strip() for kind in text.split(",")}
+    for kind in kinds:
+        check_option("--kinds", kind, KINDS)
+    return tuple(sorted(kinds))
+
+
+def extract(
+    paths: Annotated[
+        list[Path], Argument(help="Text files, folders, JSONL, CSV, xlsx, Gigaword, or gzips. - is standard input.")
+    ],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A .jsonl, .csv, .parquet or .spacy file. Makes the run resumable.")
+    ] = None,
+    vectors: Annotated[bool, Option("--vectors", help="Add each event's vector and context_vector.")] = False,
+    characters: Annotated[bool, Option(help="Link roles to characters.")] = True,
+    kinds: Kinds = "verb",
+    events: Events = None,
+    precision: Annotated[str | None, Option(help="The encoder's precision: int8 or float32.")] = None,
+    pipeline: Pipeline = "en_core_web_sm",
+    processes: Annotated[int | None, Option("--processes", "-n", min=1, help="Workers, each with a model.")] = None,
+    ray: Annotated[str | None, Option(metavar="ADDRESS", help='Run on this Ray cluster, or on "local".')] = None,
+    restart: Annotated[bool, Option("--restart", help="Discard an unfinished run, and do not resume it.")] = False,
+) -> None:
+    """Write the events of documents: one JSON line an event, or the format that the output's name gives."""
+    from ..export import run
+    from ..export.annotator import Settings
+    from ..export.writers import DOCBIN
+    from ..models.encoder import PRECISIONS
+
+    check_option("--precision", precision, (*PRECISIONS, None))
+    as_docs = output is not None and output.suffix.lower() == DOCBIN
+    settings = Settings(pipeline, events, _kinds(kinds), characters, vectors, precision, as_docs)
+    tally = run.extract(paths, output, settings, processes=processes, ray=ray, restart=restart)
+    say(f"{tally.done:,} documents done, {tally.failed:,} failed.")
+    if tally.failed:
+        raise Exit(1)
+
+
+def render(
+    file: Annotated[Path, Argument(help="A text, or a file of documents or of stories. - is standard input.")],
+    output: Annotated[Path | None, Option("--output", "-o", help="The HTML file to write.")] = None,
+    vectors: Annotated[bool, Option(help="Show attention and similar events, which needs the encoder.")] = True,
+    scorer: Annotated[str, Option(help=f"For stories with endings: {SCORER_HELP}")] = DEFAULT_SCORER,
+    kinds: Kinds = "verb",
+    events: Events = None,
+    pipeline: Pipeline = "en_core_web_sm",
+) -> None:
+    """Draw a text's events, characters and endings as one self-contained HTML page."""
+    from ..export.annotator import Settings
+    from ..export.viewing import docs_to_view
+    from ..visualize.page import render_page
+
+    check_output(output, file)
+    docs, titles = docs_to_view(file, Settings(pipeline, events, _kinds(kinds), vectors=vectors), scorer)
+    emit([render_page(docs, titles)], output)

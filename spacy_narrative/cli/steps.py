@@ -1,0 +1,188 @@
+"""The steps that project.yml runs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option, Typer
+
+from ..errors import check_option
+from ..files import write_json
+from .output import friendly, say
+
+app = Typer(help="The steps of the workflows in project.yml.", no_args_is_help=True)
+Output = Annotated[Path, Option("--output", "-o")]
+Only = Annotated[list[str] | None, Option("--row", help="Run only the row with this key. May be repeated.")]
+Vectors = Annotated[str, Option(help="A spaCy pipeline with word vectors.")]
+
+
+def step(command: Callable[..., None]) -> Callable[..., None]:
+    return app.command()(friendly(command))
+
+
+@step
+def convert(output: Output, rocstories: Annotated[int, Option(min=10)] = 12000) -> None:
+    """Split the Story Cloze Test, or the sample in its absence, and pair ROCStories with wrong endings."""
+    from ..workflows.convert import convert
+
+    say(", ".join(f"{name}: {size:,}" for name, size in convert(output, rocstories).items()))
+
+
+@step
+def featurize(config: Path, files: list[Path]) -> None:
+    """Fill the feature cache with what a config's model reads from story files."""
+    from spacy.util import load_config, load_model_from_config
+
+    from ..corpora.stories import read_stories
+    from ..training.cache import DEFAULT_CACHE, FeatureCache
+    from ..training.story_reader import featurizer_of
+
+    nlp = load_model_from_config(load_config(config), auto_fill=True)
+    FeatureCache(Path(DEFAULT_CACHE), featurizer_of(nlp)).choices([s for file in files for s in read_stories(file)])
+
+
+@step
+def entailment_data(corpus: Path, output: Output, effects: int = 4000) -> None:
+    """Mix converted stories with e-CARE's effect questions."""
+    from ..workflows.entailment_data import prepare_entailment
+
+    prepare_entailment(corpus, output, effects)
+
+
+@step
+def calibrate(pipeline: str, dev: Path, output: Output) -> None:
+    """Fit an ending scorer's probabilities to a dev file, and write its weights."""
+    from ..workflows.finishing import calibrate
+
+    say(f"Temperature: {calibrate(pipeline, dev, output):.3f}")
+
+
+@step
+def threshold(pipeline: Path, output: Output) -> None:
+    """Choose an event extractor's realis threshold on LitBank's dev passages, and write its weights."""
+    from ..workflows.finishing import tune_threshold
+
+    say("Threshold: {:.2f}, with dev F1 {:.3f}".format(*tune_threshold(pipeline, output)))
+
+
+@step
+def ship(weights: Path, name: str) -> None:
+    """Replace the package's own weights of this name."""
+    from ..workflows.finishing import ship
+
+    ship(weights, name)
+
+
+def _report(name: str, figure: dict[str, Any], output: Path) -> None:
+    from ..evaluation.metrics import FORMAT
+    from ..evaluation.reports import percent
+
+    write_json(output, {"format": FORMAT, "accuracy": figure.get("f1"), **figure})
+    print(f"{name}: {percent(figure)}, n = {figure['n']:,}")
+
+
+@step
+def roles(output: Output, treebank: str = "ud_ewt/en_ewt-ud-dev.conllu") -> None:
+    """Measure role F1 on a Universal Dependencies file."""
+    from ..corpora.locate import find
+    from ..evaluation.extraction import evaluate_roles
+
+    path = Path(treebank) if Path(treebank).exists() else find(treebank)
+    _report("Role F1", {**evaluate_roles(path), "data": path.name}, output)
+
+
+@step
+def realis(weights: str, output: Output) -> None:
+    """Measure an event extractor's realis F1 on LitBank's test passages."""
+    from ..evaluation.extraction import evaluate_realis
+
+    _report("Realis F1", evaluate_realis(weights, "test"), output)
+
+
+@step
+def pronouns(weights: str, output: Output) -> None:
+    """Measure a character linker on the pronouns of LitBank's test passages."""
+    from ..evaluation.extraction import evaluate_pronouns
+
+    _report("Pronouns", evaluate_pronouns(weights, "test"), output)
+
+
+def _run_rows(rows: list[Any], output: Path, only: list[str] | None) -> None:
+    from ..evaluation.reports import percent, table
+    from ..workflows.lab import run_rows
+
+    for key in only or []:
+        check_option("--row", key, tuple(row.key for row in rows))
+    figures = run_rows(rows, output, only or [])
+    cells = [[row["key"], row["published"] or "-", percent(row), row["n"], row.get("coverage", 1)] for row in figures]
+    print(table(["Row", "Published", "Ours", "n", "Coverage"], cells, align=True))
+
+
+def _word_vectors(name: str) -> dict[str, object]:
+    from ..models.featurizers import load_word_vectors
+
+    return {"vectors": name, "width": load_word_vectors(name).vectors_length}
+
+
+@step
+def features(output: Output = Path("metrics/features.json"), vectors: Vectors = "en_core_web_lg", row: Only = None) -> None:
+    """Mihaylov and Frank, table 3: the feature model and its ablations."""
+    from ..workflows.mihaylov import feature_rows
+
+    _run_rows(feature_rows(_word_vectors(vectors)), output, row)
+
+
+@step
+def lstm(
+    output: Output = Path("metrics/lstm.json"),
+    vectors: Vectors = "en_core_web_lg",
+    grid: Annotated[bool, Option("--grid", help="Search the paper's 24 sizes, which takes hours.")] = False,
+    row: Only = None,
+) -> None:
+    """Mihaylov and Frank, table 4, and training on generated wrong endings."""
+    from ..workflows.mihaylov import lstm_rows
+
+    _run_rows(lstm_rows(_word_vectors(vectors), grid), output, row)
+
+
+@step
+def wilner(
+    output: Output = Path("metrics/wilner.json"),
+    sentence_encoder: str = "sentence-transformers/all-mpnet-base-v2",
+    rocstories: Annotated[int, Option(min=40, help="For BERT-base; the costlier encoders take a quarter.")] = 4000,
+    row: Only = None,
+) -> None:
+    """Wilner et al., tables 2 to 4."""
+    from ..workflows.wilner import cloze_rows
+
+    _run_rows(cloze_rows(sentence_encoder, rocstories), output, row)
+
+
+@step
+def mcnc_corpus(
+    paths: list[str],
+    output: Output,
+    limit: Annotated[int | None, Option(min=1, help="Documents to take from each path.")] = None,
+    rounds: Annotated[int, Option(min=1, help="Sets of distractors for each training question.")] = 3,
+) -> None:
+    """Encode documents and make next-event questions. A path may be relative to the data folder."""
+    from ..corpora.locate import find
+    from ..workflows.mcnc_corpus import prepare_mcnc
+
+    prepare_mcnc([Path(path) if Path(path).exists() else find(path) for path in paths], output, limit, rounds)
+
+
+@step
+def mcnc(corpora: list[Path], output: Output = Path("metrics/mcnc.json"), row: Only = None) -> None:
+    """Wilner et al., table 1, with its controls, on prepared corpora."""
+    from ..workflows.next_event import mcnc_rows
+
+    _run_rows(mcnc_rows(corpora), output, row)
+
+
+@step
+def tables() -> None:
+    """Write the tables of the README and the docs from metrics/."""
+    from ..workflows.tables import write_tables
+
+    write_tables(Path())
