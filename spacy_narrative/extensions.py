@@ -36,9 +36,7 @@ def check_endings(endings: Sequence[str]) -> None:
     for number, ending in enumerate(endings, 1):
         if not ending.strip():
             raise InputError(f"Ending {number} is empty. Give it some text, or leave it out.")
-        limits.check_limit(
-            f"The length of ending {number}", len(ending), limits.MAX_SENTENCE_CHARS, "Shorten it."
-        )
+        limits.check_limit(f"The length of ending {number}", len(ending), limits.MAX_SENTENCE_CHARS, "Shorten it.")
 
 
 def check_story(story: str | Sequence[str]) -> None:

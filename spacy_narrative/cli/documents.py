@@ -25,10 +25,12 @@ def _kinds(text: str) -> tuple[str, ...]:
 
 def extract(
     paths: Annotated[
-        list[Path], Argument(help="Text files, folders, JSONL, CSV, xlsx, Gigaword, or gzips. - is standard input.")
+        list[Path],
+        Argument(help="Text files, folders, JSONL, CSV, xlsx, Gigaword, or gzips. - is standard input."),
     ],
     output: Annotated[
-        Path | None, Option("--output", "-o", help="A .jsonl, .csv, .parquet or .spacy file. Makes the run resumable.")
+        Path | None,
+        Option("--output", "-o", help="A .jsonl, .csv, .parquet or .spacy file. Makes the run resumable."),
     ] = None,
     vectors: Annotated[bool, Option("--vectors", help="Add each event's vector and context_vector.")] = False,
     characters: Annotated[bool, Option(help="Link roles to characters.")] = True,

@@ -29,7 +29,7 @@ def convert(output: Output, rocstories: Annotated[int, Option(min=10)] = 12000) 
 
 
 @step
-def featurize(config: Path, files: list[Path]) -> None:
+def featurize(config: Path, files: list[Path], output: Output) -> None:
     """Fill the feature cache with what a config's model reads from story files."""
     from spacy.util import load_config, load_model_from_config
 
@@ -38,7 +38,9 @@ def featurize(config: Path, files: list[Path]) -> None:
     from ..training.story_reader import featurizer_of
 
     nlp = load_model_from_config(load_config(config), auto_fill=True)
-    FeatureCache(Path(DEFAULT_CACHE), featurizer_of(nlp)).choices([s for file in files for s in read_stories(file)])
+    stories = [story for file in files for story in read_stories(file)]
+    FeatureCache(Path(DEFAULT_CACHE), featurizer_of(nlp)).choices(stories)
+    write_json(output, {"stories": len(stories), "cache": DEFAULT_CACHE})
 
 
 @step
@@ -125,7 +127,9 @@ def _word_vectors(name: str) -> dict[str, object]:
 
 
 @step
-def features(output: Output = Path("metrics/features.json"), vectors: Vectors = "en_core_web_lg", row: Only = None) -> None:
+def features(
+    output: Output = Path("metrics/features.json"), vectors: Vectors = "en_core_web_lg", row: Only = None
+) -> None:
     """Mihaylov and Frank, table 3: the feature model and its ablations."""
     from ..workflows.mihaylov import feature_rows
 

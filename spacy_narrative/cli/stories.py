@@ -78,7 +78,10 @@ def evaluate(
             raise InputError.at(file, None, "has no labels to compare scorers by. Give one --scorer.")
         say("The stories have no labels, so these are predictions.")
         docs = endings.score_stories(load_scorer(names[0]), stories)
-        emit([_leaderboard((story.id, _best(doc._.ending_scores)) for doc, story in zip(docs, stories))], output)
+        emit(
+            [_leaderboard((story.id, _best(doc._.ending_scores)) for doc, story in zip(docs, stories))],
+            output,
+        )
         return
     scorers = [load_scorer(name) for name in names]
     results = [

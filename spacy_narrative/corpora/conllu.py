@@ -30,14 +30,10 @@ def read_roles(path: Path) -> Iterator[GoldSentence]:
         rows = [(number, line.split("\t")) for number, line in lines if has_text and not line.startswith("#")]
         for number, row in rows:
             if len(row) != 10:
-                raise InputError.at(
-                    path, number, f"has {len(row)} columns, not CoNLL-U's 10. Get a fresh copy."
-                )
+                raise InputError.at(path, number, f"has {len(row)} columns, not CoNLL-U's 10. Get a fresh copy.")
         if words := [row for _, row in rows if row[0].isdigit()]:
             verbs = {i for i, row in enumerate(words) if row[3] == "VERB"}
-            edges = [
-                (i, *edge.partition(":")[::2]) for i, row in enumerate(words) for edge in row[8].split("|")
-            ]
+            edges = [(i, *edge.partition(":")[::2]) for i, row in enumerate(words) for edge in row[8].split("|")]
             roles = {
                 (int(head) - 1, _ROLES[relation], i)
                 for i, head, relation in edges

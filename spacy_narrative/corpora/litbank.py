@@ -70,7 +70,5 @@ def _coreference(file: Path) -> Passage:
                 entities[key] = rest[0]
         except (ValueError, IndexError):
             raise InputError.at(file, number, "is not a LitBank annotation. Get a fresh copy.") from None
-    mentions = [
-        GoldMention(start, end, entities.get(key, key), named) for key, (start, end, named) in spans.items()
-    ]
+    mentions = [GoldMention(start, end, entities.get(key, key), named) for key, (start, end, named) in spans.items()]
     return Passage(file.stem, words, [], sorted(mentions))

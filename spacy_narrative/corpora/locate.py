@@ -49,9 +49,7 @@ def _has_columns(path: Path, columns: Columns) -> bool:
 
 
 def _tables(columns: Columns) -> list[Path]:
-    paths = (
-        path for folder in data_folders() for depth in ("*", "*/*") for path in sorted(folder.glob(depth))
-    )
+    paths = (path for folder in data_folders() for depth in ("*", "*/*") for path in sorted(folder.glob(depth)))
     tables = (path for path in paths if path.is_file() and _TABLE_SUFFIXES & set(path.suffixes))
     return [path for path in tables if _has_columns(path, columns)]
 
@@ -68,9 +66,7 @@ def find_story_cloze() -> dict[str, list[Story]]:
             found.setdefault(name, stories)
         elif sizes:
             expected = " or ".join(f"{size:,} ({name})" for name, size in sizes.items())
-            problem = (
-                f"looks like Story Cloze but has {len(stories):,} stories, not {expected}. Get a whole copy."
-            )
+            problem = f"looks like Story Cloze but has {len(stories):,} stories, not {expected}. Get a whole copy."
             raise InputError.at(path, None, problem)
     return found
 

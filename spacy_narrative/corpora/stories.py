@@ -55,9 +55,7 @@ def _numbered(row: Row, pattern: re.Pattern[str]) -> list[str]:
     """The values of numbered columns in order. Empty ones at the end are columns that this row doesn't use."""
     keys = sorted((int(match[1]), key) for key in row.by_key if (match := pattern.fullmatch(key)))
     if keys and [number - keys[0][0] for number, _ in keys] != list(range(len(keys))):
-        raise row.error(
-            f"the columns {', '.join(key for _, key in keys)} skip or repeat a number. Mend them."
-        )
+        raise row.error(f"the columns {', '.join(key for _, key in keys)} skip or repeat a number. Mend them.")
     while keys and row.first(keys[-1][1]) is None:
         keys.pop()
     return [_text(row, key) for _, key in keys]
@@ -80,9 +78,7 @@ def _label(row: Row, endings: int) -> int | None:
             match = re.fullmatch(r"(\d{1,9})(?:[.,]0{1,2})?", str(value).strip())
             if not match or not first <= int(match[1]) < first + endings:
                 last = first + endings - 1
-                raise row.error(
-                    f"the label is {str(value)[:40]!r}. Give a whole number from {first} to {last}."
-                )
+                raise row.error(f"the label is {str(value)[:40]!r}. Give a whole number from {first} to {last}.")
             labels.add(int(match[1]) - first)
     if len(labels) > 1:
         raise row.error("AnswerRightEnding (from 1) and label (from 0) disagree. Remove one.")
@@ -160,7 +156,5 @@ def write_stories(path: Path, stories: Iterable[Story]) -> None:
 def labels_of(stories: Sequence[Story]) -> list[int]:
     for story in stories:
         if story.label is None:
-            raise InputError(
-                f"Story {story.id} has no label. Training and calibration need one for each story."
-            )
+            raise InputError(f"Story {story.id} has no label. Training and calibration need one for each story.")
     return [story.label for story in stories if story.label is not None]

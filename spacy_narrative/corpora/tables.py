@@ -64,9 +64,7 @@ def _delimited_cells(text: IO[str], name: str, columns: Columns) -> Iterator[Cel
     csv.field_size_limit(limits.MAX_RECORD_CHARS)
     lines = bounded_lines(text, name)
     for number, header in enumerate(islice(lines, _TITLE_ROWS), 1):
-        readings = {
-            sign: next(csv.reader([header], delimiter=sign, skipinitialspace=True)) for sign in ",\t;|"
-        }
+        readings = {sign: next(csv.reader([header], delimiter=sign, skipinitialspace=True)) for sign in ",\t;|"}
         if signs := [sign for sign, cells in readings.items() if columns.in_row(cells)]:
             delimiter = max(signs, key=lambda sign: len(readings[sign]))
             yield number, readings[delimiter]
@@ -135,9 +133,7 @@ def _sheet_cells(file: IO[bytes], name: str, columns: Columns) -> Iterator[Cells
     except InputError:
         raise
     except Exception as error:  # a damaged workbook can fail anywhere in the zip and XML libraries
-        raise InputError.at(
-            name, None, f"is not a readable xlsx workbook ({error}). Save it again."
-        ) from None
+        raise InputError.at(name, None, f"is not a readable xlsx workbook ({error}). Save it again.") from None
 
 
 def _with_header(rows: Iterator[Cells], name: str, columns: Columns) -> Iterator[Row | InputError]:

@@ -76,7 +76,12 @@ def _overlap(scorer: EndingScorer, name: str, stories: Sequence[Story]) -> int:
 
 
 def evaluate(
-    scorer: EndingScorer, name: str, stories: Sequence[Story], *, with_controls: bool = True, pairs: bool = False
+    scorer: EndingScorer,
+    name: str,
+    stories: Sequence[Story],
+    *,
+    with_controls: bool = True,
+    pairs: bool = False,
 ) -> tuple[dict[str, Any], list[bool]]:
     """A scorer's figures, and which stories it got right. With `pairs`, adjacent stories count as one too."""
     labels, overlap = labels_of(stories), _overlap(scorer, name, stories)
@@ -105,7 +110,11 @@ def evaluate(
 def summarize(results: Sequence[tuple[dict[str, Any], list[bool]]], stories: Sequence[Story]) -> dict[str, Any]:
     """The first scorer's figures at the top level, and with several, each one's and their paired tests."""
     sources = {story.source for story in stories}
-    summary = {"format": metrics.FORMAT, **results[0][0], "data": sources.pop() if len(sources) == 1 else None}
+    summary = {
+        "format": metrics.FORMAT,
+        **results[0][0],
+        "data": sources.pop() if len(sources) == 1 else None,
+    }
     if len(results) > 1:
         summary["scorers"] = [figures for figures, _ in results]
         summary["comparisons"] = [

@@ -38,11 +38,12 @@ def evaluate_roles(treebank: Path) -> dict[str, Any]:
     return f_score(groups)
 
 
-def _run(component: str, config: dict[str, Any], passages: list[litbank.Passage]) -> list[Example]:
+def _run(components: dict[str, dict[str, Any]], passages: list[litbank.Passage]) -> list[Example]:
     nlp = load_parser()
-    nlp.add_pipe(component, config=config)
+    for name, config in components.items():
+        nlp.add_pipe(name, config=config)
     examples = []
-    for passage in tqdm(passages, desc=component, unit=" passages"):
+    for passage in tqdm(passages, desc="LitBank", unit=" passages"):
         predicted = nlp(passage_doc(nlp, passage._replace(triggers=[], mentions=[])))
         reference = passage_doc(nlp, passage)
         reference.from_array(["DEP", "HEAD"], predicted.to_array(["DEP", "HEAD"]))
@@ -50,10 +51,11 @@ def _run(component: str, config: dict[str, Any], passages: list[litbank.Passage]
     return examples
 
 
-def evaluate_realis(weights: str, split: str) -> dict[str, Any]:
+def evaluate_realis(weights: str, split: str, precision: str | None = None) -> dict[str, Any]:
     """F1 of realis triggers, with events of all kinds."""
     passages = litbank.read_events(locate.find("litbank"), split)
-    examples = _run("event_extractor", {"pretrained": weights, "kinds": list(KINDS)}, passages)
+    embedder = {"verb_embedder": {"precision": precision}} if precision else {}
+    examples = _run({"event_extractor": {"pretrained": weights, "kinds": list(KINDS)}, **embedder}, passages)
     return f_score(
         [({e.predicate.idx for e in eg.predicted._.events if e.realis}, gold_offsets(eg)) for eg in examples]
     )
@@ -64,9 +66,7 @@ def _nearest_mention(doc: Doc, kinds: tuple[str, ...]) -> list[list[Any]]:
     mentions = find_mentions(doc)
     for i, pronoun in enumerate(mentions):
         if pronoun.kind == "pronoun":
-            fitting = (
-                m for m in reversed(mentions[:i]) if m.kind in kinds and agree(m.gender, pronoun.gender)
-            )
+            fitting = (m for m in reversed(mentions[:i]) if m.kind in kinds and agree(m.gender, pronoun.gender))
             pronoun.entity = next((mention.entity for mention in fitting), None)
     return [[mention.span for mention in own] for own in name_characters(mentions).values()]
 
@@ -74,10 +74,8 @@ def _nearest_mention(doc: Doc, kinds: tuple[str, ...]) -> list[list[Any]]:
 def evaluate_pronouns(weights: str, split: str) -> dict[str, Any]:
     """The share of "he" and "she" forms with a named gold entity that go to the right character."""
     passages = litbank.read_coreference(locate.find("litbank"), split)
-    examples = _run("character_linker", {"pretrained": weights}, passages)
-    linked = [
-        pronoun_outcomes([c.mentions for c in eg.predicted._.characters], eg.reference) for eg in examples
-    ]
+    examples = _run({"character_linker": {"pretrained": weights}}, passages)
+    linked = [pronoun_outcomes([c.mentions for c in eg.predicted._.characters], eg.reference) for eg in examples]
     baselines = {
         name: grouped_accuracy(
             [pronoun_outcomes(_nearest_mention(eg.predicted, kinds), eg.reference) for eg in examples]

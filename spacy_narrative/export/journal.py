@@ -30,7 +30,9 @@ class Journal:
         if self.batches:
             before = json.loads(database.execute("SELECT value FROM settings").fetchone()[0])
             if changed := [name for name in settings if before.get(name) != settings[name]]:
-                raise self.refusal(f"other settings ({', '.join(f'{name} was {before.get(name)}' for name in changed)})")
+                raise self.refusal(
+                    f"other settings ({', '.join(f'{name} was {before.get(name)}' for name in changed)})"
+                )
         else:
             with database:
                 database.execute("DELETE FROM settings")

@@ -22,7 +22,9 @@ _FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
 
 def as_text_cell(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_risky = isinstance(value, str) and (value.startswith(_FORMULA_STARTS) or value.lstrip().startswith(_FORMULA_STARTS))
+    is_risky = isinstance(value, str) and (
+        value.startswith(_FORMULA_STARTS) or value.lstrip().startswith(_FORMULA_STARTS)
+    )
     return f"'{value}" if is_risky else value
 
 
@@ -64,7 +66,19 @@ def _csv_row(record: dict[str, Any]) -> dict[str, Any]:
 def _write_csv(path: Path, payloads: Payloads, vectors: bool) -> None:
     meta = dict.fromkeys(f"meta_{key}" for record in _records(payloads()) for key in json.loads(record["meta"]))
     characters = ["characters", *(f"{role[:-1]}_characters" for role in ROLES)]
-    columns = ["format", "doc_id", "lemma", "kind", "text", "start", "end", *HEADS, *ROLES, *FLAGS, *characters]
+    columns = [
+        "format",
+        "doc_id",
+        "lemma",
+        "kind",
+        "text",
+        "start",
+        "end",
+        *HEADS,
+        *ROLES,
+        *FLAGS,
+        *characters,
+    ]
     columns += ["sentence", "sentence_start", *meta, *(VECTORS if vectors else ())]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns)
@@ -86,7 +100,12 @@ def _write_parquet(path: Path, payloads: Payloads, vectors: bool) -> None:
             *((role, pyarrow.list_(pyarrow.struct(span))) for role in ("agents", "patients")),
             ("obliques", pyarrow.list_(pyarrow.struct([("preposition", text), *span]))),
             *((flag, pyarrow.bool_()) for flag in FLAGS),
-            *[("characters", pyarrow.list_(text)), ("sentence", text), ("sentence_start", number), ("meta", text)],
+            *[
+                ("characters", pyarrow.list_(text)),
+                ("sentence", text),
+                ("sentence_start", number),
+                ("meta", text),
+            ],
             *((name, pyarrow.list_(pyarrow.float32())) for name in VECTORS if vectors),
         ]
     )

@@ -45,18 +45,12 @@ def questions(mentions: list[Mention]) -> list[Question]:
         elif mention.kind == "pronoun":
 
             def fitting(positions: Any, gender: str | None = mention.gender) -> list[int]:
-                return [
-                    j
-                    for j in positions
-                    if mentions[j].kind != "speaker" and agree(mentions[j].gender, gender)
-                ]
+                return [j for j in positions if mentions[j].kind != "speaker" and agree(mentions[j].gender, gender)]
 
             recent = fitting(range(i - 1, max(-1, i - _LOOK_BACK), -1))[:_RECENT_MENTIONS]
             named = fitting(reversed(last_named.values()))[:_RECENT_NAMES]
             # "When she woke, Ada ...": the name may come just after.
-            ahead = [
-                j for j in fitting(range(i + 1, min(len(mentions), i + 4))) if mentions[j].kind == "name"
-            ]
+            ahead = [j for j in fitting(range(i + 1, min(len(mentions), i + 4))) if mentions[j].kind == "name"]
             if candidates := sorted({*recent, *named}, reverse=True) + ahead[:1]:
                 asked.append(Question(i, candidates))
     return asked
@@ -133,8 +127,7 @@ def pair_features(doc: Doc, mentions: list[Mention], asked: list[Question]) -> l
                     head.head.lower_ == "of",
                     overall[other.entity] / commonest,
                     overall[other.entity] == 1,
-                    (followers[other.entity, gender] + 1)
-                    / (sum(followers[other.entity, sex] for sex in "mf") + 2),
+                    (followers[other.entity, gender] + 1) / (sum(followers[other.entity, sex] for sex in "mf") + 2),
                     other.gender is None and gender == "f",
                     other.gender is None
                     and (gender == "f") == head.lower_.endswith(("a", "ie", "ine", "ette", "elle")),

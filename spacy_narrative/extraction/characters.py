@@ -22,9 +22,7 @@ _NAME_PREFERENCE = 2.0
 _CLUSTER_PREFIX = "coref_clusters"
 
 
-def link_pronouns(
-    mentions: list[Mention], asked: list[Question], probabilities: Sequence[Sequence[float]]
-) -> None:
+def link_pronouns(mentions: list[Mention], asked: list[Question], probabilities: Sequence[Sequence[float]]) -> None:
     """Give each pronoun its likeliest entity. A pronoun as antecedent passes on its doubt with its guess.
 
     The first pass finds out whether "he" or "she" is used of each entity, and the second holds to that.
@@ -47,9 +45,7 @@ def link_pronouns(
             )
             for entity in best:
                 usage[entity][mentions[i].gender] += totals[entity]  # type: ignore[assignment]
-        genders = {
-            entity: uses.most_common(1)[0][0] for entity, uses in usage.items() if isinstance(entity, Name)
-        }
+        genders = {entity: uses.most_common(1)[0][0] for entity, uses in usage.items() if isinstance(entity, Name)}
 
 
 def link_first_person(doc: Doc, mentions: list[Mention]) -> None:

@@ -8,9 +8,7 @@ def words(text: str) -> frozenset[str]:
 RELATIVE_PRONOUNS = words("who whom which that")
 RELATIVE_ADVERBS = words("where when why whereby wherein whose how")
 # Heads of relative clauses that are rarely the missing object, as in "the day we met".
-CIRCUMSTANCES = words(
-    "time day year night morning evening week month moment minute instant hour way reason place"
-)
+CIRCUMSTANCES = words("time day year night morning evening week month moment minute instant hour way reason place")
 
 SPEECH = words(
     """add admit agree announce answer argue ask assent bark beg begin bellow boast breathe call chuckle command
@@ -31,9 +29,7 @@ TOUGH = words("best better difficult easy enough fun good great hard important i
 # Participles that serve as prepositions or only name a thing.
 PREPOSITION_LIKE = words("according base concern consider depend include regard")
 TELLING = words("advise assure convince inform notify promise remind show teach tell warn")
-DITRANSITIVE = words(
-    "award bring deny give grant hand lend offer owe pass pay promise sell send show teach tell"
-)
+DITRANSITIVE = words("award bring deny give grant hand lend offer owe pass pay promise sell send show teach tell")
 BENEFACTIVE = words("bake book build buy cook fetch find get knit make order pour save")
 # The subject, not the object, does the infinitive: "She promised him to leave."
 SUBJECT_CONTROL = words("promise use spend take have need waste vow swear")

@@ -48,24 +48,23 @@ def _name_spans(doc: Doc) -> list[Span]:
     def is_name_word(token: Token) -> bool:
         if not _is_capitalised(token) or token.pos_ in ("PRON", "DET", "INTJ", "ADP", "CCONJ", "NUM"):
             return False
-        is_known = token.text in inside_sentences and (
-            token.pos_ in ("PROPN", "NOUN") or token.lower_ not in common
-        )
+        is_known = token.text in inside_sentences and (token.pos_ in ("PROPN", "NOUN") or token.lower_ not in common)
         if is_known or token.lower_.rstrip(".") in people.TITLES:
             return True
-        is_tagged = token.pos_ == "PROPN" or (token.ent_type_ == "PERSON" and token.pos_ != "ADV")
-        if is_tagged:
-            return token.dep_ != "intj" and (
-                token.lower_ not in common or token.lower_ in people.FIRST_NAMES or not _opens_sentence(token)
-            )
+        is_tagged = token.dep_ != "intj" and (
+            token.pos_ == "PROPN" or (token.ent_type_ == "PERSON" and token.pos_ != "ADV")
+        )
         if not _opens_sentence(token):
-            return token.tag_ == "NN" or token.text in known
-        # The tagger cannot tell an unfamiliar name from a common word where a capital is due anyway.
+            return is_tagged or token.tag_ == "NN" or token.text in known
+        # Where a capital is due anyway, the tagger cannot tell an unfamiliar name from a common word.
+        if token.lower_ in people.FIRST_NAMES:
+            return is_tagged or token.lower_ not in common and token.pos_ != "AUX"
+        if token.lower_ in common or token.lower_ in people.MASS_NOUNS:
+            return False
         is_joined = any(other.pos_ == "PROPN" for other in token.conjuncts) and token.tag_ != "NNS"
-        is_bare = token.dep_ in ("nsubj", "nsubjpass") and token.n_lefts == 0 and token.tag_ == "NN"
-        speaks = is_bare and lemma_of(token.head) in people.PERSONAL_VERBS | {"say"}
-        is_familiar = token.text in known or token.lower_ in people.FIRST_NAMES
-        return token.lower_ not in common and (is_familiar or is_joined or speaks)
+        is_bare_subject = token.dep_ in ("nsubj", "nsubjpass") and token.n_lefts == 0 and token.tag_ != "NNS"
+        is_abstract = token.lower_.endswith(people.ABSTRACT_SUFFIXES)
+        return is_tagged or is_joined or token.text in known or (is_bare_subject and not is_abstract)
 
     spans = []
     for tokens, is_heading in blocks(doc):
@@ -76,8 +75,7 @@ def _name_spans(doc: Doc) -> list[Span]:
                 and i + 1 < len(tokens)
                 and is_name_word(tokens[i + 1])
                 and (
-                    token.lower_ in ("-", "de", "van", "von")
-                    or (token.text == "." and run[-1].lower_ in people.TITLES)
+                    token.lower_ in ("-", "de", "van", "von") or (token.text == "." and run[-1].lower_ in people.TITLES)
                 )
             )
             if is_name_word(token) or is_joint:
@@ -107,7 +105,7 @@ def _personhood(span: Span, name: Name) -> float:
     evidence = 2.0 * (speaks or (role.dep_ == "nsubj" and lemma_of(verb) in people.PERSONAL_VERBS))
     evidence += 2 * (name.words[0] in people.FIRST_NAMES or last in people.PERSON_NOUNS)
     evidence += 1.5 * (head.ent_type_ == "PERSON") - 0.6 * (head.ent_type_ in _PLACES | _THINGS)
-    is_thing = bool(children(head, "det")) and not speaks
+    is_thing = any(word.lower_ in ("the", "a", "an") for word in children(head, "det")) and not speaks
     if role.dep_ in _ARGUMENTS and not is_thing:
         evidence += 1 if role.dep_.startswith("nsubj") else 0.5
     evidence -= 1.5 * (role.dep_ == "pobj" and verb.lower_ in people.PLACE_PREPOSITIONS)
@@ -125,35 +123,22 @@ def _pronoun_hints(names: list[tuple[Span, Name]]) -> dict[Name, str]:
             if token.lower_ in people.PRONOUNS:
                 votes[name][people.PRONOUNS[token.lower_]] += 1
                 break
-    return {
-        name: sex
-        for name, count in votes.items()
-        for sex in "mf"
-        if count[sex] >= max(2, 0.8 * count.total())
-    }
+    return {name: sex for name, count in votes.items() for sex in "mf" if count[sex] >= max(2, 0.8 * count.total())}
 
 
 def _names(doc: Doc) -> list[Mention]:
-    parsed = [
-        (span, Name.parse(token.text for token in span if not token.is_space)) for span in _name_spans(doc)
-    ]
+    parsed = [(span, Name.parse(token.text for token in span if not token.is_space)) for span in _name_spans(doc)]
     parsed = [(span, name) for span, name in parsed if name.words]
     evidence: Counter[Name] = Counter()
     for span, name in parsed:
         evidence[name] += _personhood(span, name)  # type: ignore[assignment]
     # A form with no evidence of its own is a person's where it is part of a person's name.
     parts = {word for name, total in evidence.items() if total > 0 for word in name.words}
-    parsed = [
-        (s, n) for s, n in parsed if evidence[n] > 0 or (evidence[n] > -1 and parts.issuperset(n.words))
-    ]
+    parsed = [(s, n) for s, n in parsed if evidence[n] > 0 or (evidence[n] > -1 and parts.issuperset(n.words))]
     hints = _pronoun_hints(parsed)
     groups = group_names(Counter(name for _, name in parsed), hints)
-    genders = {groups[name]: hints[name] for name in hints} | {
-        g: n.gender for n, g in groups.items() if n.gender
-    }
-    return [
-        Mention(span, span.root, "name", genders.get(groups[name]), groups[name]) for span, name in parsed
-    ]
+    genders = {groups[name]: hints[name] for name in hints} | {g: n.gender for n, g in groups.items() if n.gender}
+    return [Mention(span, span.root, "name", genders.get(groups[name]), groups[name]) for span, name in parsed]
 
 
 def _named_by(noun: Token, names: dict[int, Mention]) -> Mention | None:

@@ -33,10 +33,10 @@ class Name(NamedTuple):
 
 def _is_variant(short: Name, full: Name) -> bool:
     """Whether the shorter form could be a way of saying the fuller one."""
-    if short.title and full.title and short.title != full.title:
-        # "Dr. Grey" may be "Mr. Grey", but "Miss Grey" is more likely his daughter.
-        if {people.TITLES[short.title], people.TITLES[full.title]} != {None, "m"}:
-            return False
+    titles = {short.title, full.title} - {""}
+    # "Dr. Grey" may be "Mr. Grey", but "Miss Grey" is more likely his daughter.
+    if len(titles) > 1 and {people.TITLES[title] for title in titles} != {None, "m"}:
+        return False
     if len(short.words) > 1 and short.words[0] != full.words[0] and full.words[0] in people.FIRST_NAMES:
         return False
     remaining = iter(full.words)
@@ -69,6 +69,7 @@ def group_names(counts: Counter[Name], hinted: Mapping[Name, str]) -> dict[Name,
 
     for name in sorted(counts, key=lambda name: (-len(name.words), not name.title, -counts[name], name)):
         fuller = [full for full in by_word[name.words[-1]][:50] if fits(name, full)]
+        fuller = [full for full in fuller if name.title in titles[full]] or fuller
         if len(fuller) > 1 and not name.title:
             # A bare first name goes to whoever has it as one, and a bare surname to a man, as in older prose.
             given = [full for full in fuller if len(full.words) > 1 and full.words[0] == name.words[0]]

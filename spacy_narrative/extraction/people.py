@@ -71,6 +71,30 @@ NOT_PEOPLE = words(
     """monday tuesday wednesday thursday friday saturday sunday january february march july august september october
     november december christmas easter book chapter volume heaven english french german latin"""
 )
+# Common nouns that open a sentence with no article, as a name would.
+MASS_NOUNS = words(
+    """air anger autumn blood bread breakfast business chaos class coffee cold dark dawn day daylight death dinner dusk
+    dust evening fate fear fire fog food frost fun gold grief hail heat help history hope hunger ice joy laughter life
+    light lightning love luck lunch midnight milk mist money moonlight morning mud music nature news night noise noon
+    oil pain panic peace power practice pride rain research sand school sleep smoke snow someone spring steam summer
+    sunlight supper sweat talk tea thunder time trade traffic trouble truth war water weather wind wine winter word
+    work"""
+)
+ABSTRACT_SUFFIXES = (
+    "ness",
+    "tion",
+    "sion",
+    "ing",
+    "ity",
+    "ence",
+    "ance",
+    "ment",
+    "ism",
+    "ship",
+    "age",
+    "ure",
+    "thing",
+)
 PLACE_WORDS = words(
     """abbey avenue bank bay bridge castle cathedral church city club co college company corp county court farm
     grange hall hill hospital hotel house inc inn island lake lane lodge ltd manor mountain mountains ocean palace
@@ -79,5 +103,6 @@ PLACE_WORDS = words(
 PLACE_PREPOSITIONS = words("in at into near across throughout through")
 # Verbs whose subject is nearly always a person.
 PERSONAL_VERBS = words(
-    "answer ask believe cry exclaim feel hear know laugh murmur nod remember reply shout sigh smile think whisper wonder"
+    """answer ask believe cry exclaim feel hear know laugh murmur nod remember reply shout sigh smile think whisper
+    wonder"""
 )

@@ -25,16 +25,15 @@ def _is_mistagged_verb(token: Token) -> bool:
         return False
     deps = {child.dep_ for child in token.children}
     has_verb_frame = deps & {"dobj", "aux", "auxpass"} or ("nsubj" in deps and token.lower_.endswith("ed"))
-    return bool(has_verb_frame) and "det" not in deps
+    is_participle = token.dep_ == "advcl" and token.lower_.endswith("ing")
+    return bool(has_verb_frame or is_participle) and "det" not in deps
 
 
 def predicate_kind(token: Token) -> str | None:
-    """ "verb", "state" for a copula, or None."""
-    if (
-        not (is_verbal(token) or _is_mistagged_verb(token))
-        or token.dep_ in _NOT_PREDICATES
-        or token.tag_ == "MD"
-    ):
+    """Gives "verb", "state" for a copula, or None."""
+    if not (is_verbal(token) or _is_mistagged_verb(token)) or token.tag_ == "MD":
+        return None
+    if token.dep_ in _NOT_PREDICATES and not (token.pos_ == "VERB" and children(token, "nsubj", "nsubjpass")):
         return None
     if not any(map(str.isalpha, token.text)):
         return None
@@ -53,8 +52,6 @@ def phrasal_lemma(predicate: Token) -> str:
 
 def syntactic_tuple(predicate: Token) -> tuple[Token | None, Token | None, Token | None]:
     """The heads of the subject, the direct object and the first preposition's object."""
-    nouns = [
-        noun for prep in children(predicate, "prep", "agent", "dative") for noun in children(prep, "pobj")
-    ]
+    nouns = [noun for prep in children(predicate, "prep", "agent", "dative") for noun in children(prep, "pobj")]
     subjects, objects = children(predicate, "nsubj", "nsubjpass"), children(predicate, "dobj")
     return next(iter(subjects), None), next(iter(objects), None), next(iter(nouns), None)

@@ -13,9 +13,7 @@ _NUMBER = (
     r"(?:\d+|[IVXLC]+|(?i:(?:the )?(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|"
     r"\w+teen|(?:twen|thir|for|fif)ty(?:-\w+)?|first|second|third|last)))"
 )
-_LABEL = re.compile(
-    rf"#+ .*|(?:CHAPTER|Chapter|BOOK|Book|PART|Part|VOLUME|Volume|STAVE) {_NUMBER}\b(?P<title>.*)"
-)
+_LABEL = re.compile(rf"#+ .*|(?:CHAPTER|Chapter|BOOK|Book|PART|Part|VOLUME|Volume|STAVE) {_NUMBER}\b(?P<title>.*)")
 _LONGEST_HEADING = 100
 
 

@@ -39,9 +39,7 @@ def quote_numbers(doc: Doc) -> list[int]:
                     open_mark, count = mark, count + 1
             elif mark and mark == open_mark:
                 before = token.nbor(-1)
-                is_apostrophe = (
-                    mark == "'" and before.text[-1].isalpha() and before.lower_.endswith(("s", "in"))
-                )
+                is_apostrophe = mark == "'" and before.text[-1].isalpha() and before.lower_.endswith(("s", "in"))
                 if _opens(token) and not _is_spaced(token) and before.whitespace_:
                     count += 1  # a speech that runs on without being closed
                 elif not is_apostrophe:

@@ -28,11 +28,15 @@ class Roles(NamedTuple):
     passive: bool
 
 
+def _opens_pair(word: Token, head: Token) -> bool:
+    return word.lower_ in ("both", "either", "neither") and bool(children(head, "conj"))
+
+
 def phrase(head: Token) -> Span:
     """The head with the modifiers before it and any "of" phrase after it."""
     doc = head.doc
     start = min([child.left_edge.i for child in head.lefts if child.dep_ in _LEFT_MODIFIERS], default=head.i)
-    while start < head.i and (doc[start].is_space or doc[start].is_punct):
+    while start < head.i and (doc[start].is_space or doc[start].is_punct or _opens_pair(doc[start], head)):
         start += 1
     last = head
     while nouns := [
@@ -87,15 +91,10 @@ def _gap(verb: Token) -> list[Token]:
         clause = clause.head
     subjects = children(clause, "nsubj")
     opening = verb.doc[clause.left_edge.i : clause.i]
-    if (
-        not subjects
-        or subjects[-1].lower_ in lexicon.RELATIVE_PRONOUNS
-        or children(verb, "xcomp", "ccomp", "acomp")
-    ):
+    if not subjects or subjects[-1].lower_ in lexicon.RELATIVE_PRONOUNS or children(verb, "xcomp", "ccomp", "acomp"):
         return []
     if any(
-        token.lower_ in lexicon.RELATIVE_ADVERBS or token.dep_ == "pobj" and token.tag_[:1] == "W"
-        for token in opening
+        token.lower_ in lexicon.RELATIVE_ADVERBS or token.dep_ == "pobj" and token.tag_[:1] == "W" for token in opening
     ):
         return []
     return [] if any(prep.n_rights == 0 for prep in children(verb, "prep")) else [noun]

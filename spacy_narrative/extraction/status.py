@@ -32,8 +32,7 @@ def _is_negative_phrase(noun: Token) -> bool:
         return _next_word(noun) != "but"
     modifiers = [*noun.lefts, *(word for child in children(noun, "det", "nummod") for word in child.lefts)]
     return any(
-        word.lower_ in ("no", "neither", "not") and _next_word(word) not in lexicon.FALSE_NEGATION
-        for word in modifiers
+        word.lower_ in ("no", "neither", "not") and _next_word(word) not in lexicon.FALSE_NEGATION for word in modifiers
     )
 
 
@@ -70,21 +69,20 @@ class Status:
         self._settle(predicate)
         return self._asserted[predicate.i] and not self._negated[predicate.i]
 
-    def settled(self, predicate: Token, kind: str, *, trust_long: bool) -> bool | None:
+    def settled(self, predicate: Token, kind: str, *, parse_only: bool) -> bool | None:
         """Realis, where the grammar leaves no doubt; else None, for a model to judge.
 
-        The parse of a short sentence is reliable. In a long one it is good only for ruling events out, and only
-        with `trust_long`, for a model that has nothing better to go on.
+        The parse of a short sentence is reliable enough to rule an event out. A model that has only the parse to
+        go on defers further: long sentences rule events out too, and short ones rule the narrator's verbs in.
         """
         if self.negated(predicate):
             return False
         is_short = len(predicate.sent) < _SHORT_SENTENCE
-        if kind == "noun" or not (is_short or trust_long):
+        if kind == "noun" or not (is_short or parse_only):
             return None
         if not self.realis(predicate):
             return False
-        is_action = kind == "verb" and lemma_of(predicate) not in lexicon.STATIVE
-        return True if is_short and is_action and not self.quotes[predicate.i] else None
+        return True if parse_only and is_short and kind == "verb" and not self.quotes[predicate.i] else None
 
     def _settle(self, token: Token) -> None:
         path = []
@@ -107,9 +105,7 @@ class Status:
             arguments += subjects_of(token, self.subjects)
         if any(map(_has_negator, (token, *children(token, "aux", "auxpass")))):
             return True
-        if any(map(_is_negative_phrase, arguments)) or (
-            token.dep_ == "pcomp" and token.head.lower_ == "without"
-        ):
+        if any(map(_is_negative_phrase, arguments)) or (token.dep_ == "pcomp" and token.head.lower_ == "without"):
             return True
         links = {word.lower_ for word in children(token.head, "cc")} if token.dep_ == "conj" else set()
         if "nor" in links or any(word.lower_ == "nor" and word.i < token.i for word in token.children):
@@ -138,7 +134,8 @@ class Status:
             return lemma_of(head) not in ("fact", "news")
         if token.dep_ == "ccomp" and _is_finite(token):
             if token.i < head.i:  # the parser also calls the first of two run-on clauses a complement
-                return lemma_of(head) in lexicon.ATTITUDE or self._is_question(token)
+                is_run_on = any(word.text == ";" for word in head.lefts if word.i > token.i)
+                return (lemma_of(head) in lexicon.ATTITUDE and not is_run_on) or self._is_question(token)
             return lemma_of(head) not in lexicon.FACTIVE or self._unreal_frame[head.i]
         return token.dep_ == "advcl" and self._unreal_frame[head.i] and not self._is_question(head)
 
@@ -146,11 +143,7 @@ class Status:
         for word in token.doc[token.i + 1 : token.i + 60]:
             if "?" in word.text:
                 return True
-            if (
-                word.is_sent_start
-                or word.text in (".", "!", ";")
-                or self.quotes[word.i] != self.quotes[token.i]
-            ):
+            if word.is_sent_start or word.text in (".", "!", ";") or self.quotes[word.i] != self.quotes[token.i]:
                 break
         return False
 
@@ -170,13 +163,9 @@ class Status:
         is_infinitive = token.tag_ == "VB" or any(aux.tag_ == "TO" for aux in auxiliaries)
         match token.dep_:
             case "xcomp" | "ccomp":
-                stops_doing = (
-                    lemma_of(head) == "stop" and not children(head, "dobj") and token.dep_ == "xcomp"
-                )
+                stops_doing = lemma_of(head) == "stop" and not children(head, "dobj") and token.dep_ == "xcomp"
                 return above and (
-                    lemma_of(head) in lexicon.IMPLICATIVE
-                    or stops_doing
-                    or (token.tag_ == "VBN" and token.i < head.i)
+                    lemma_of(head) in lexicon.IMPLICATIVE or stops_doing or (token.tag_ == "VBN" and token.i < head.i)
                 )
             case "pcomp":
                 return above and head.lower_ in lexicon.REALIS_PREPOSITIONS

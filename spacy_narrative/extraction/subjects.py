@@ -70,7 +70,9 @@ def is_passive(verb: Token) -> bool:
     while True:
         if children(verb, "auxpass", "agent"):
             return verb.tag_ != "VBG"
-        if verb.tag_ not in ("VBN", "VBD") or children(verb, "aux", "nsubj", "dobj"):
+        keeps_object = verb.tag_ == "VBN" and lemma_of(verb) in lexicon.DITRANSITIVE  # "... and given a medal"
+        has_object = children(verb, "dobj") and not keeps_object
+        if verb.tag_ not in ("VBN", "VBD") or children(verb, "aux", "nsubj") or has_object:
             return False
         if verb.dep_ != "conj" or verb.head.i == verb.i:
             return verb.tag_ == "VBN" and verb.dep_ in ("acl", "advcl", "ccomp", "oprd", "xcomp", "acomp")
@@ -127,11 +129,7 @@ def _subjects_or_controller(verb: Token) -> list[Token] | Token:
             is_order = verb.tag_ == "VB" and not is_infinitive
             if is_order or ((is_infinitive or verb.tag_ == "VBG") and _has_no_doer(head, verb)):
                 return []
-            if (
-                is_infinitive
-                and objects
-                and lemma_of(head) in lexicon.RAISING_TO_OBJECT - lexicon.SUBJECT_CONTROL
-            ):
+            if is_infinitive and objects and lemma_of(head) in lexicon.RAISING_TO_OBJECT - lexicon.SUBJECT_CONTROL:
                 return objects[:1]
             return head
         case "pcomp":

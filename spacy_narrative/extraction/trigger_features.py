@@ -22,6 +22,7 @@ def trigger_features(token: Token, kind: str, status: Status, tense: str) -> lis
     quoted = bool(status.quotes[token.i])
     subjects = children(token, "nsubj", "nsubjpass")
     modifiers = " ".join(child.lower_ for child in children(token, "det", "poss", "aux", "auxpass", "mark"))
+    frame = {child.dep_ for child in children(token, "dobj", "ccomp", "xcomp", "prep", "acomp", "agent")}
     governor = head.head if head.dep_ in ("prep", "agent") else head
     return [
         f"lemma {lemma}",
@@ -39,7 +40,7 @@ def trigger_features(token: Token, kind: str, status: Status, tense: str) -> lis
         f"subject word {subjects[0].lower_ if subjects and subjects[0].pos_ == 'PRON' else None}",
         f"adverb {next((child.lower_ for child in children(token, 'advmod', 'amod', 'prt')), None)}",
         f"object {next((lemma_of(child) for child in children(token, 'dobj', 'prep')), None)}",
-        f"children {' '.join(sorted({c.dep_ for c in children(token, 'dobj', 'ccomp', 'xcomp', 'prep', 'acomp', 'agent')}))}",
+        f"children {' '.join(sorted(frame))}",
         f"head {token.dep_} {lemma_of(head)}",
         f"governor {kind} {governor.tag_} {status.realis(governor)} {lemma_of(governor) in lexicon.SPEECH}",
         f"governor lemma {kind} {lemma_of(governor)}",

@@ -31,9 +31,7 @@ class EncoderSpec:
         name = hub.canonical_name(name)
         config = hub.load_config(name)
         if config.is_encoder_decoder:
-            raise ModelError(
-                f"{name!r} has a decoder too. Choose an encoder, such as {hub.DEFAULT_ENCODER!r}."
-            )
+            raise ModelError(f"{name!r} has a decoder too. Choose an encoder, such as {hub.DEFAULT_ENCODER!r}.")
         depth = config.num_hidden_layers
         layer = round(depth * 5 / 6) if layer is None else layer
         if not -depth - 1 <= layer <= depth:

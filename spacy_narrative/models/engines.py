@@ -89,9 +89,7 @@ class Int8Engine:
         # Rounding to 8 bits magnifies the tiny differences that padding makes. Without any, a sentence's
         # vectors are the same in every batch.
         for batch in _batches(sequences, pad=False):
-            hidden = numpy.array(
-                self._encoder().forward_batch([list(row) for row in batch]).last_hidden_state
-            )
+            hidden = numpy.array(self._encoder().forward_batch([list(row) for row in batch]).last_hidden_state)
             states.update(zip(batch, hidden))
         return states
 
@@ -109,10 +107,7 @@ def _converted(name: str, layer: int) -> Path:
     """The encoder's first layers in the engine's format, converted by whichever process comes first."""
     check_int8(name)
     source = hub.model_folder(name).resolve()
-    files = [
-        (file.name, file.stat().st_size, file.stat().st_mtime_ns)
-        for file in sorted(source.glob("*.safetensors"))
-    ]
+    files = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in sorted(source.glob("*.safetensors"))]
     digest = hashlib.sha256(repr((_INT8_FORMAT, str(source), files, layer)).encode()).hexdigest()[:16]
     folder = cache_folder() / "int8" / f"{Path(name).name}-{layer}-{digest}"
     if not (folder / "model.bin").exists():

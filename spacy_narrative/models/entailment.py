@@ -33,9 +33,7 @@ class SentenceTexts(Featurizer):
 
 
 @architecture("spacy_narrative.Entailment.v1")
-def build_entailment(
-    encoder: str = hub.DEFAULT_NLI_MODEL, rank: int = 8, adapted_layers: int = 8
-) -> EndingModel:
+def build_entailment(encoder: str = hub.DEFAULT_NLI_MODEL, rank: int = 8, adapted_layers: int = 8) -> EndingModel:
     """Low-rank adapters on the top layers of a DeBERTa-v3 model that was trained for inference."""
     config = hub.load_config(encoder)
     labels = {name.lower() for name in config.label2id}

@@ -50,9 +50,7 @@ class SentenceVectors(Featurizer):
 
     def __call__(self, docs: Sequence[Doc], encoder: Any) -> list[list[numpy.ndarray]]:
         sentences = [sentences_of(doc) for doc in docs]
-        pooled = {
-            i: encoded.sentence[None] for i, encoded in encoder([s for group in sentences for s in group])
-        }
+        pooled = {i: encoded.sentence[None] for i, encoded in encoder([s for group in sentences for s in group])}
         return _regroup([pooled[i] for i in range(len(pooled))], sentences)
 
 
@@ -73,9 +71,7 @@ class EventTuples(Featurizer):
         units = {}
         for i, encoded in vectors.encode_and_keep(flat, encoder):
             padded = numpy.concatenate([encoded.words, numpy.zeros_like(encoded.words[:1])])
-            rows = [
-                [-1 if t is None else t.i - flat[i].start for t in slots] for slots in event_slots(flat[i])
-            ]
+            rows = [[-1 if t is None else t.i - flat[i].start for t in slots] for slots in event_slots(flat[i])]
             units[i] = padded[numpy.array(rows)]
         return _regroup([units[i] for i in range(len(flat))], sentences)
 
@@ -138,10 +134,7 @@ class WordVectors(_StaticVectors):
             return numpy.append(_word_vector(vocab, token.text), numpy.float32(tag))
 
         return [
-            [
-                numpy.stack([row(token) for token in sentence if not token.is_space])
-                for sentence in sentences_of(doc)
-            ]
+            [numpy.stack([row(token) for token in sentence if not token.is_space]) for sentence in sentences_of(doc)]
             for doc in docs
         ]
 

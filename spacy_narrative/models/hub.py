@@ -79,9 +79,7 @@ def loading(name: str) -> Iterator[str]:
     except ModelError:
         raise
     except (OSError, ValueError, KeyError) as error:
-        raise ModelError(
-            f"The encoder {name!r} did not load: {error} Choose another, or get it again."
-        ) from error
+        raise ModelError(f"The encoder {name!r} did not load: {error} Choose another, or get it again.") from error
     finally:
         logging.set_verbosity(verbosity)
         if had_bars:

@@ -65,9 +65,6 @@ def recontextualize(
             for other, weight in zip(windows[start + window], weights[window, slot, :WINDOW].tolist()):
                 if other >= 0:
                     attention[row][other] = attention[row].get(other, 0.0) + weight
-    shares = [
-        {row: weight / float(count[0]) for row, weight in own.items()}
-        for own, count in zip(attention, counts)
-    ]
+    shares = [{row: weight / float(count[0]) for row, weight in own.items()} for own, count in zip(attention, counts)]
     totals /= counts.clip(min=1)
     return totals, shares

@@ -30,11 +30,14 @@ def build_recontext_scorer(
     max_combinations: int = 256,
     training_combinations: int = 2,
     read_story: bool = True,
+    comparison_rank: int = 0,
+    freeze_block: bool = False,
 ) -> EndingModel:
     """Score windows of one event from each sentence, and aggregate them (section 4.5).
 
     head: "pooled" averages the context (A.3); "flattened" keeps each slot (A.2).
     aggregate: how the windows' log-odds are pooled. "average_verb" averages each sentence's verbs instead.
+    comparison_rank: above 0, adds a bilinear match of the verb vectors, which the paper does not have.
     read_story: false makes the ending-only baseline.
     """
     check_option("aggregate", aggregate, AGGREGATES)
@@ -46,10 +49,10 @@ def build_recontext_scorer(
         hidden_width=hidden_width,
         flatten=head == "flattened",
         aggregate="average" if aggregate == "average_verb" else aggregate,
+        comparison_rank=comparison_rank,
     )
-    collate = partial(
-        _collate, aggregate == "average_verb", max_combinations, training_combinations, read_story
-    )
+    module.block.requires_grad_(not freeze_block)
+    collate = partial(_collate, aggregate == "average_verb", max_combinations, training_combinations, read_story)
     return wrap(module, collate, featurizer=encoder_featurizer(unit, spec), encoder_name=str(spec))
 
 

@@ -53,7 +53,7 @@ def build_encoder_triggers(
     buckets: int = 16384,
     feature_width: int = 16,
     hidden_width: int = 256,
-    dropout: float = 0.3,
+    dropout: float = 0.25,
 ) -> Model:
     """The same features, beside the token's vector from a frozen encoder."""
     spec = EncoderSpec.resolve(encoder, layer)

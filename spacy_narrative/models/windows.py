@@ -53,6 +53,4 @@ def training_sample(story: Sequence[range], endings: Sequence[range], size: int)
     groups = context_groups(story)
     contexts = [[random.choice(rows) for rows in random.choice(groups)] for _ in range(size)]
     orders = [random.sample(ending, len(ending)) for ending in endings]
-    return [
-        padded([*context, order[i % len(order)]]) for order in orders for i, context in enumerate(contexts)
-    ]
+    return [padded([*context, order[i % len(order)]]) for order in orders for i, context in enumerate(contexts)]

@@ -53,9 +53,7 @@ def to_numpy(model: Model, array: Any) -> numpy.ndarray:
     return numpy.asarray(model.ops.to_numpy(array))
 
 
-def _convert_inputs(
-    collate: Collate, model: Model, inputs: Any, is_train: bool
-) -> tuple[ArgsKwargs, Callable]:
+def _convert_inputs(collate: Collate, model: Model, inputs: Any, is_train: bool) -> tuple[ArgsKwargs, Callable]:
     device = next(iter(module_of(model).state_dict().values())).device
     arguments = [
         torch.from_numpy(argument).to(device) if isinstance(argument, numpy.ndarray) else argument

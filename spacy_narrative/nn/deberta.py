@@ -27,9 +27,7 @@ class PackedDeberta:
         self.limit: int = config.max_position_embeddings
         distances = torch.arange(1 - self.limit, self.limit, device=model.device)
         buckets = make_log_bucket_position(distances, config.position_buckets, encoder.max_relative_positions)
-        self._bucket_of_distance = (buckets.long() + config.position_buckets).clamp(
-            0, 2 * config.position_buckets - 1
-        )
+        self._bucket_of_distance = (buckets.long() + config.position_buckets).clamp(0, 2 * config.position_buckets - 1)
         positions = encoder.get_rel_embedding()
         self._positions = [
             [
@@ -72,9 +70,7 @@ class PackedDeberta:
         low, high = int(buckets[0, -1]), int(buckets[-1, 0])
         return slice(low, high + 1), (buckets - low).expand(self.heads, -1, -1)
 
-    def _attend(
-        self, depth: int, query: Tensor, key: Tensor, value: Tensor, used: slice, index: Tensor
-    ) -> Tensor:
+    def _attend(self, depth: int, query: Tensor, key: Tensor, value: Tensor, used: slice, index: Tensor) -> Tensor:
         """Disentangled attention within one sequence: content to content, to position, and from position."""
         query, key, value = (x.unflatten(1, (self.heads, -1)).transpose(0, 1) for x in (query, key, value))
         position_query, position_key = (x[..., used] for x in self._positions[depth])

@@ -13,9 +13,10 @@ class TriggerHead(nn.Module):
         super().__init__()
         self.features = nn.Embedding(buckets, feature_width)
         nn.init.normal_(self.features.weight, std=0.01)
-        self.dropout = dropout
+        # Lexical features overfit a corpus of this size long before the vectors do, so they are held back.
+        self.feature_scale = 0.3 if vector_width else 1.0
+        self.feature_dropout, self.vector_dropout = nn.Dropout1d(2 * dropout), nn.Dropout(dropout)
         self.layers = nn.Sequential(
-            nn.Dropout(dropout),
             nn.Linear(feature_width + vector_width, hidden_width),
             nn.GELU(),
             nn.Dropout(dropout),
@@ -24,8 +25,8 @@ class TriggerHead(nn.Module):
 
     def forward(self, ids: Tensor, vectors: Tensor) -> Tensor:
         """ids: (tokens, features). vectors: (tokens, vector_width). Returns (tokens,)."""
-        embedded = nn.functional.dropout1d(self.features(ids), self.dropout, self.training)  # whole features
-        logits: Tensor = self.layers(torch.cat([embedded.sum(1), vectors], dim=1))
+        features = self.feature_scale * self.feature_dropout(self.features(ids)).sum(1)
+        logits: Tensor = self.layers(torch.cat([features, self.vector_dropout(vectors)], dim=1))
         return logits[:, 0]
 
 

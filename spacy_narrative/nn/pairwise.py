@@ -43,7 +43,12 @@ class ConditionalLSTM(nn.Module):
             nn.init.xavier_uniform_(parameter) if parameter.dim() > 1 else nn.init.zeros_(parameter)
 
     def forward(
-        self, stories: Tensor, story_lengths: list[int], endings: Tensor, ending_lengths: list[int], owners: Tensor
+        self,
+        stories: Tensor,
+        story_lengths: list[int],
+        endings: Tensor,
+        ending_lengths: list[int],
+        owners: Tensor,
     ) -> Tensor:
         """Padded word vectors, and for each ending the row of its story. Returns (endings,)."""
 

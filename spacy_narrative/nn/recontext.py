@@ -27,9 +27,7 @@ class ReContext(nn.Module):
             nn.Linear(width, 4 * width), nn.SELU(), nn.Linear(4 * width, width), nn.SELU()
         )
         self.output_norm = nn.LayerNorm(width)
-        self.reconstruct = nn.Sequential(
-            nn.Linear(width, width), nn.SELU(), nn.Linear(width, width), nn.Tanh()
-        )
+        self.reconstruct = nn.Sequential(nn.Linear(width, width), nn.SELU(), nn.Linear(width, width), nn.Tanh())
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, events: Tensor, present: Tensor, masked: Tensor | None = None) -> tuple[Tensor, Tensor]:
@@ -70,14 +68,47 @@ class MaskedEventModel(nn.Module):
         return guess
 
 
+class Comparison(nn.Module):
+    """A bilinear match between a window's candidate and its context, in which later sentences weigh more.
+
+    It is no part of the paper, whose classifier adds its two inputs and so can hardly tell whether they agree.
+    """
+
+    # Under Adam, scaling a weight up scales its learning rate. These start afresh, where the rest is pretrained.
+    _GAIN = 10
+
+    def __init__(self, *, width: int, rank: int, dropout: float = 0.3) -> None:
+        super().__init__()
+        self.center: Tensor
+        self.register_buffer("center", torch.zeros(width))
+        self.recency = nn.Parameter(torch.tensor([0.3, 0.3, 0.4, 1.0]))
+        self.sides = nn.Parameter(torch.empty(2, width, rank).uniform_(-1, 1) * width**-0.5 / self._GAIN)
+        self.diagonal, self.prior = nn.Parameter(torch.zeros(width)), nn.Parameter(torch.zeros(width))
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, events: Tensor, present: Tensor) -> Tensor:
+        """(windows, WINDOW, width) and (windows, WINDOW) to (windows,)."""
+        if self.training and not self.center.any():
+            self.center.copy_(events[present].mean(0))
+        events = self.dropout(events - self.center) * present[..., None]
+        context, candidate = self.recency @ events[:, :-1], events[:, -1]
+        left, right = self._GAIN * self.sides
+        low_rank = ((context @ left) * (candidate @ right)).sum(1) * left.shape[1] ** -0.5
+        return low_rank + self._GAIN * ((context * self.diagonal + self.prior) * candidate).sum(1)
+
+
 class WindowClassifier(nn.Module):
     """Gives the log-odds that a window's candidate follows its context, and pools windows into endings."""
 
-    def __init__(self, block: ReContext, *, hidden_width: int, flatten: bool, aggregate: str) -> None:
+    def __init__(
+        self, block: ReContext, *, hidden_width: int, flatten: bool, aggregate: str, comparison_rank: int
+    ) -> None:
         super().__init__()
         self.block, self.flatten, self.aggregate = block, flatten, aggregate
-        self.hidden = nn.Linear((WINDOW if flatten else 2) * block.positions.shape[1], hidden_width)
+        width = block.positions.shape[1]
+        self.hidden = nn.Linear((WINDOW if flatten else 2) * width, hidden_width)
         self.output = nn.Linear(hidden_width, 1)
+        self.comparison = Comparison(width=width, rank=comparison_rank) if comparison_rank else None
 
     def forward(self, table: Tensor, windows: Tensor, counts: list[int]) -> Tensor:
         """table: (events, width). windows: (sum(counts), WINDOW) rows of it, or -1. Returns (len(counts),)."""
@@ -90,12 +121,12 @@ class WindowClassifier(nn.Module):
             context = vectors[:, :-1].sum(1) / present[:, :-1].sum(1, keepdim=True).clamp(min=1)
             vectors = torch.stack([context, vectors[:, -1]], dim=1)
         hidden = functional.selu(self.hidden(self.block.dropout(vectors.flatten(1))))
-        if self.training:
+        if hidden.requires_grad and self.training:
             penalty = 2 * 0.001 * hidden.detach() / len(hidden)  # the gradient of an L2 penalty on activity
             hidden.register_hook(lambda gradient: gradient + penalty)
             hidden = hidden + 0.01 * torch.randn_like(hidden)
         logits: Tensor = self.output(hidden)
-        return logits[:, 0]
+        return logits[:, 0] if self.comparison is None else logits[:, 0] + self.comparison(events, present)
 
     def _pool(self, scores: Tensor) -> Tensor:
         if self.training or self.aggregate == "average":

@@ -18,7 +18,7 @@ from ..extraction.antecedents import Question, pair_features, questions
 from ..extraction.mentions import Mention, find_mentions
 from ..extraction.names import Name
 from ..models.wrapping import to_numpy
-from .event_extractor import ensure_events
+from .event_extractor import EventExtractor
 from .parsing import check_parsed
 from .pretrained import PretrainedPipe
 
@@ -43,12 +43,13 @@ class CharacterLinker(PretrainedPipe):
         pretrained: str | None = None,
     ) -> None:
         super().__init__(nlp, name, model=model, pretrained=pretrained)
+        self.extractor = EventExtractor(nlp, name)
 
     def predict(self, docs: Iterable[Doc]) -> list[Linked]:
         self.ready()
         docs = list(docs)
         check_parsed(docs, self.name)
-        ensure_events(self.nlp, docs, self.name)
+        self.extractor.ensure(docs)
         return [self._link(doc) for doc in docs]
 
     def _link(self, doc: Doc) -> Linked:
@@ -93,9 +94,7 @@ class CharacterLinker(PretrainedPipe):
         outcomes = [
             outcome
             for example in examples
-            for outcome in pronoun_outcomes(
-                [c.mentions for c in example.predicted._.characters], example.reference
-            )
+            for outcome in pronoun_outcomes([c.mentions for c in example.predicted._.characters], example.reference)
         ]
         return {"pronoun_accuracy": float(numpy.mean(outcomes)) if outcomes else None}
 
@@ -107,9 +106,7 @@ def _by_question(scores: numpy.ndarray, asked: list[Question]) -> list[numpy.nda
 
 def _gold_entities(reference: Doc, *, names_only: bool = False) -> dict[int, str]:
     """The entity of the smallest gold mention around each token, by the token's offset."""
-    spans = [
-        (span, key) for key, group in reference.spans.items() if key.startswith(GOLD_PREFIX) for span in group
-    ]
+    spans = [(span, key) for key, group in reference.spans.items() if key.startswith(GOLD_PREFIX) for span in group]
     return {
         token.idx: key
         for span, key in sorted(spans, key=lambda pair: -len(pair[0]))
@@ -126,10 +123,7 @@ def _right_answers(mentions: list[Mention], reference: Doc) -> list[tuple[Questi
         right = [entity is not None and gold.get(mention.head.idx) == entity for mention in candidates]
         # "The old man" is a dead end where the same man is also there by name.
         if any(is_right and isinstance(mention.entity, Name) for is_right, mention in zip(right, candidates)):
-            right = [
-                is_right and not isinstance(mention.entity, str)
-                for is_right, mention in zip(right, candidates)
-            ]
+            right = [is_right and not isinstance(mention.entity, str) for is_right, mention in zip(right, candidates)]
         if any(right):
             answers.append((question, right))
     return answers

@@ -40,9 +40,7 @@ class _ReusingEncoder(Encoder):
             data = sentence.doc._.trf_data
             layers = {} if data is None else dict(enumerate(data.model_output.get("hidden_states") or ()))
             if data is not None and "last_hidden_state" in data.model_output:
-                layers[hub.load_config(self.spec.name).num_hidden_layers] = (
-                    data.model_output.last_hidden_state
-                )
+                layers[hub.load_config(self.spec.name).num_hidden_layers] = data.model_output.last_hidden_state
             if self.spec.layer in layers and id(data) not in rows:
                 pieces = zip(data.wordpieces.input_ids.tolist(), data.wordpieces.attention_mask.sum(axis=1))
                 rows[id(data)] = {tuple(ids[: int(length)]): row for row, (ids, length) in enumerate(pieces)}

@@ -12,9 +12,10 @@ from spacy.util import minibatch
 from thinc.api import Model
 
 from ..corpora.overlap import fingerprint
-from ..errors import InputError
+from ..errors import InputError, ModelError
 from ..extensions import get_endings
 from ..models.contract import Choice
+from ..models.weights import Weights
 from ..models.wrapping import to_numpy
 from .featurizing import choices_for
 from .pretrained import PretrainedPipe
@@ -25,7 +26,7 @@ _CHOICES_AT_ONCE = 32
 class EndingScorer(PretrainedPipe):
     """Gives each of `doc._.endings` a probability, in `doc._.ending_scores`."""
 
-    components = ("ending_scorer",)
+    components = ("ending_scorer", "recontextualizer")
     shipped = ("entailment", "recontext")
 
     def __init__(
@@ -39,6 +40,11 @@ class EndingScorer(PretrainedPipe):
     ) -> None:
         super().__init__(nlp, name, model=model, pretrained=pretrained)
         self.explain = explain
+
+    def architecture_for(self, weights: Weights) -> dict[str, Any]:
+        if weights.meta["component"] != "ending_scorer":  # a recontextualizer's can only start off training
+            raise ModelError(f"{self.pretrained} holds a recontextualizer, which scores no endings. Train a scorer.")
+        return super().architecture_for(weights)
 
     def logits(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
         """The model's scores for each choice, before calibration."""
@@ -121,9 +127,7 @@ class EndingScorer(PretrainedPipe):
         pairs = list(zip(self.probabilities(choices), labels))
         return {
             "ending_accuracy": float(numpy.mean([scores.argmax() == label for scores, label in pairs])),
-            "ending_log_loss": float(
-                -numpy.mean([numpy.log(scores[label] + 1e-12) for scores, label in pairs])
-            ),
+            "ending_log_loss": float(-numpy.mean([numpy.log(scores[label] + 1e-12) for scores, label in pairs])),
         }
 
 

@@ -62,9 +62,7 @@ class EventExtractor(PretrainedPipe):
         spec = self.model_attrs["encoder"]
         return spec and encoder_for(self.nlp, spec)
 
-    def inputs(
-        self, docs: Sequence[Doc], statuses: Sequence[Status], found: Sequence[Any]
-    ) -> list[TriggerInputs]:
+    def inputs(self, docs: Sequence[Doc], statuses: Sequence[Status], found: Sequence[Any]) -> list[TriggerInputs]:
         """What the model reads for the candidates `found` in each Doc."""
         ready = [doc.user_data.get(READY_FEATURES) for doc in docs]
         groups = [[] if given else [token for token, _ in own] for given, own in zip(ready, found)]
@@ -80,12 +78,9 @@ class EventExtractor(PretrainedPipe):
         """The model's estimates, overruled where the grammar settles the matter."""
         estimates = expit(to_numpy(self.model, self.model.predict([inputs]))) if found else []
         verdicts = (
-            status.settled(token, kind, trust_long=self.model.attrs["encoder"] is None)
-            for token, kind in found
+            status.settled(token, kind, parse_only=self.model.attrs["encoder"] is None) for token, kind in found
         )
-        return [
-            float(estimate if verdict is None else verdict) for estimate, verdict in zip(estimates, verdicts)
-        ]
+        return [float(estimate if verdict is None else verdict) for estimate, verdict in zip(estimates, verdicts)]
 
     def prepare(self, docs: Sequence[Doc]) -> tuple[list[Status], list[list[tuple[Token, str]]]]:
         check_parsed(docs, self.name)
@@ -121,6 +116,16 @@ class EventExtractor(PretrainedPipe):
             if len(doc):
                 storage.put(doc[0], storage.EXTRACTED, {})
 
+    def ensure(self, docs: Sequence[Doc]) -> None:
+        """Annotate the Docs that no extractor has seen. Other components call this, so that each works alone."""
+        pending = [
+            doc
+            for doc in docs
+            if len(doc) and storage.get(doc[0], storage.EXTRACTED) is None and not any(storage.find(doc, storage.EVENT))
+        ]
+        if pending:
+            self.set_annotations(pending, self.predict(pending))
+
     def learn(self, examples: list[Example]) -> float:
         examples = [example for example in examples if GOLD_SPANS in example.reference.spans]
         docs = [example.predicted for example in examples]
@@ -146,17 +151,3 @@ class EventExtractor(PretrainedPipe):
 
 def gold_offsets(example: Example) -> set[int]:
     return {span.root.idx for span in example.reference.spans[GOLD_SPANS]}
-
-
-def ensure_events(nlp: Language, docs: Sequence[Doc], user: str) -> None:
-    """Run the default extractor on the Docs that none has seen, so that each component works on its own."""
-    pending = [
-        doc
-        for doc in docs
-        if len(doc)
-        and storage.get(doc[0], storage.EXTRACTED) is None
-        and not any(storage.find(doc, storage.EVENT))
-    ]
-    if pending:
-        extractor = EventExtractor(nlp, user)
-        extractor.set_annotations(pending, extractor.predict(pending))

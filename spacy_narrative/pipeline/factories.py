@@ -42,9 +42,7 @@ def make_character_linker(nlp: Language, name: str, model: Model | None, pretrai
     assigns=["doc._.events"],
     requires=["token.dep", "token.pos"],
 )
-def make_verb_embedder(
-    nlp: Language, name: str, encoder: str, layer: int | None, precision: str | None
-) -> Any:
+def make_verb_embedder(nlp: Language, name: str, encoder: str, layer: int | None, precision: str | None) -> Any:
     from .verb_embedder import VerbEmbedder
 
     return VerbEmbedder(nlp, name, encoder=encoder, layer=layer, precision=precision)
@@ -69,9 +67,7 @@ def make_recontextualizer(nlp: Language, name: str, model: Model | None, pretrai
     assigns=["doc._.ending_scores", "doc._.ending_explanation"],
     default_score_weights={"ending_accuracy": 1.0, "ending_log_loss": 0.0},
 )
-def make_ending_scorer(
-    nlp: Language, name: str, model: Model | None, pretrained: str | None, explain: bool
-) -> Any:
+def make_ending_scorer(nlp: Language, name: str, model: Model | None, pretrained: str | None, explain: bool) -> Any:
     from .ending_scorer import EndingScorer
 
     return EndingScorer(nlp, name, model=model, pretrained=pretrained, explain=explain)

@@ -44,7 +44,5 @@ def choices_for(pipe: PretrainedPipe, docs: Sequence[Doc], endings: Sequence[lis
         stories = story_units(pipe.nlp, featurizer, [docs[i] for i in fresh], pipe.name)
         texts = list(dict.fromkeys(text for i in fresh for text in endings[i]))
         units = dict(zip(texts, text_units(pipe.nlp, featurizer, texts, pipe.name)))
-        choices.update(
-            {i: Choice(story, [units[text] for text in endings[i]]) for i, story in zip(fresh, stories)}
-        )
+        choices.update({i: Choice(story, [units[text] for text in endings[i]]) for i, story in zip(fresh, stories)})
     return list(choices.values())

@@ -89,9 +89,7 @@ class PretrainedPipe(TrainablePipe):
     def _load(self, weights: Weights, *, whole: bool = True, rebuild: bool = False) -> None:
         origin = f"The weights for {self.name}" + (f" ({self.pretrained})" if self.pretrained else "")
         if weights.meta["component"] not in self.components:
-            raise ModelError(
-                f"{origin} belong to {weights.meta['component']}. Use {self.components[0]}'s own."
-            )
+            raise ModelError(f"{origin} belong to {weights.meta['component']}. Use {self.components[0]}'s own.")
         if weights.meta["language"] != self.nlp.lang:
             raise PipelineError(
                 f"{origin} are for the language {weights.meta['language']!r}, and this pipeline's is "
@@ -133,7 +131,5 @@ class PretrainedPipe(TrainablePipe):
         return self.weights().to_bytes()
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._load(
-            Weights.from_bytes(bytes_data), rebuild="config" not in self.model.attrs or bool(self.meta)
-        )
+        self._load(Weights.from_bytes(bytes_data), rebuild="config" not in self.model.attrs or bool(self.meta))
         return self

@@ -21,7 +21,7 @@ from ..models.weights import Weights
 from ..models.wrapping import to_numpy
 from ..nn.recontext import WINDOW
 from .encoders import encoder_for
-from .event_extractor import ensure_events
+from .event_extractor import EventExtractor
 from .featurizing import READY_FEATURES, story_units
 from .pretrained import PretrainedPipe
 
@@ -43,6 +43,7 @@ class Recontextualizer(PretrainedPipe):
         pretrained: str | None = None,
     ) -> None:
         super().__init__(nlp, name, model=model, pretrained=pretrained)
+        self.extractor = EventExtractor(nlp, name)
 
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
         """The block alone, where the weights are those of an ending scorer that is built on one."""
@@ -55,7 +56,7 @@ class Recontextualizer(PretrainedPipe):
     def predict(self, docs: Iterable[Doc]) -> list[Contexts | None]:
         model, docs = self.ready(), list(docs)
         fresh = [doc for doc in docs if READY_FEATURES not in doc.user_data]
-        ensure_events(self.nlp, fresh, self.name)
+        self.extractor.ensure(fresh)
         encoder = encoder_for(self.nlp, model.attrs["featurizer"].encoder)
         vectors.check_encoder(fresh, encoder, self.name)
         vectors.embed(fresh, encoder)
@@ -82,15 +83,11 @@ class Recontextualizer(PretrainedPipe):
             for token, context, weights in zip(predicates, contexts, attention):
                 heaviest = sorted(weights.items(), key=lambda pair: -pair[1])
                 attended = [[predicates[row].idx - token.idx, round(weight, 4)] for row, weight in heaviest]
-                storage.put(
-                    token, storage.CONTEXT, {"data": storage.pack_vector(context), "attention": attended}
-                )
+                storage.put(token, storage.CONTEXT, {"data": storage.pack_vector(context), "attention": attended})
 
     def _masked_windows(self, examples: Sequence[Example], rng: Any) -> MaskedWindows | None:
         """Windows of one event from each of five sentences in a row, each with one slot to hide."""
-        fresh = [
-            example.predicted for example in examples if READY_FEATURES not in example.predicted.user_data
-        ]
+        fresh = [example.predicted for example in examples if READY_FEATURES not in example.predicted.user_data]
         stories = story_units(self.nlp, self.ready().attrs["featurizer"], fresh, self.name) if fresh else []
         for example in examples:
             if choice := example.predicted.user_data.get(READY_FEATURES):

@@ -12,7 +12,7 @@ from ..models.encoder import PRECISIONS, EncoderSpec
 from ..models.hub import DEFAULT_ENCODER
 from ..models.vectors import embed
 from .encoders import encoder_for
-from .event_extractor import ensure_events
+from .event_extractor import EventExtractor
 
 
 class VerbEmbedder(Pipe):
@@ -30,6 +30,7 @@ class VerbEmbedder(Pipe):
         check_option("precision", precision, (*PRECISIONS, None))
         self.nlp, self.name = nlp, name
         self.encoder, self.layer, self.precision = encoder, layer, precision
+        self.extractor = EventExtractor(nlp, name)
 
     def __call__(self, doc: Doc) -> Doc:
         self._embed([doc])
@@ -45,6 +46,6 @@ class VerbEmbedder(Pipe):
                 yield from docs
 
     def _embed(self, docs: list[Doc]) -> None:
-        ensure_events(self.nlp, docs, self.name)
+        self.extractor.ensure(docs)
         spec = EncoderSpec.resolve(self.encoder, self.layer)
         embed(docs, encoder_for(self.nlp, spec, self.precision), exactly=self.precision is not None)

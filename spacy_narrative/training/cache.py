@@ -50,9 +50,7 @@ class FeatureCache:
 
     def choices(self, stories: Sequence[Story]) -> list[Choice]:
         contexts = [self._sentences(story) for story in stories]
-        units = self.units(
-            text for story, context in zip(stories, contexts) for text in (*context, *story.endings)
-        )
+        units = self.units(text for story, context in zip(stories, contexts) for text in (*context, *story.endings))
         return [
             Choice([units[text] for text in context], [units[text] for text in story.endings])
             for story, context in zip(stories, contexts)

@@ -40,12 +40,9 @@ def passage_doc(nlp: Language, passage: litbank.Passage) -> Doc:
         hugs_quote = is_open and '"' in (word, following)
         spaces.append(not (hugs_quote or word in _NO_SPACE_AFTER or following.lower() in _NO_SPACE_BEFORE))
     doc = Doc(nlp.vocab, words=words, spaces=spaces)
-    if passage.triggers:
-        doc.spans[GOLD_SPANS] = [doc[i : i + 1] for i in passage.triggers]
+    doc.spans[GOLD_SPANS] = [doc[i : i + 1] for i in passage.triggers]
     for start, end, entity, is_name in passage.mentions:
-        doc.spans.setdefault(f"{GOLD_PREFIX}_{entity}", []).append(
-            Span(doc, start, end, "NAME" if is_name else "")
-        )
+        doc.spans.setdefault(f"{GOLD_PREFIX}_{entity}", []).append(Span(doc, start, end, "NAME" if is_name else ""))
     return doc
 
 

@@ -40,9 +40,7 @@ def read_once(read: Callable[[Language], list[Example]]) -> Reader:
 def featurizer_of(nlp: Language) -> Featurizer:
     pipes = pipes_made_by(nlp, "ending_scorer") or pipes_made_by(nlp, "recontextualizer")
     if not pipes:
-        raise PipelineError(
-            "This reader trains an ending_scorer or a recontextualizer. Add one to the pipeline."
-        )
+        raise PipelineError("This reader trains an ending_scorer or a recontextualizer. Add one to the pipeline.")
     featurizer: Featurizer = pipes[0].model_attrs["featurizer"]
     return featurizer
 

@@ -33,7 +33,12 @@ def most_similar(events: list[Event]) -> list[list[tuple[int, float]]]:
 
 def _event_data(event: Event, similar: list[tuple[int, float]], numbers: dict[Event, int]) -> dict[str, Any]:
     roles = [*(("agent", span) for span in event.agents), *(("patient", span) for span in event.patients)]
-    status = {"negated": event.negated, "not realis": not event.realis, "passive": event.passive, "quoted": event.quoted}
+    status = {
+        "negated": event.negated,
+        "not realis": not event.realis,
+        "passive": event.passive,
+        "quoted": event.quoted,
+    }
     return {
         "label": repr(event),
         "roles": [[role, plain_text(span.text), character_name(span)] for role, span in (*roles, *event.obliques)],

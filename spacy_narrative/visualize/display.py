@@ -18,7 +18,9 @@ def render(docs: Doc | Iterable[Doc], *, title: str = "Story", jupyter: bool | N
     """
     listed = [docs] if isinstance(docs, Doc | Span | str) else list(docs)
     if not all(isinstance(doc, Doc) for doc in listed):
-        raise InputError("render takes a Doc or a list of Docs. Call nlp(text) first, or span.as_doc(copy_user_data=True).")
+        raise InputError(
+            "render takes a Doc or a list of Docs. Call nlp(text) first, or span.as_doc(copy_user_data=True)."
+        )
     titles = [title] if len(listed) == 1 else [f"{title} {number}" for number in range(1, len(listed) + 1)]
     html = render_page([doc for doc in listed if isinstance(doc, Doc)], titles)
     if not (is_in_jupyter() if jupyter is None else jupyter):
@@ -26,6 +28,7 @@ def render(docs: Doc | Iterable[Doc], *, title: str = "Story", jupyter: bool | N
     from IPython.display import HTML, display
 
     # A frame keeps the page's styles and script apart from the notebook's.
-    frame = f'<iframe sandbox="allow-scripts" title="{escape(title)}" style="width:100%;height:640px;border:0" srcdoc="{escape(html)}"></iframe>'
+    look = 'sandbox="allow-scripts" style="width:100%;height:640px;border:0"'
+    frame = f'<iframe {look} title="{escape(title)}" srcdoc="{escape(html)}"></iframe>'
     display(HTML(f"<div>{frame}</div>"))
     return None

@@ -46,7 +46,8 @@ def _paragraphs(doc: Doc, events: list[Event]) -> Iterator[str]:
             status = " negated" if event.negated else "" if event.realis else " unreal"
             html = f'<button class="event{status}" data-event="{number}" tabindex="-1">{html}</button>'
         if own := roles.get(token.i):
-            html = f'<span class="{min(own.values(), key=("agent", "patient", "oblique").index)}" data-of="{" ".join(map(str, own))}">{html}</span>'
+            role = min(own.values(), key=("agent", "patient", "oblique").index)
+            html = f'<span class="{role}" data-of="{" ".join(map(str, own))}">{html}</span>'
         return html + " " * bool(token.whitespace_ or (token.i + 1 < len(doc) and token.nbor().is_space))
 
     for tokens, is_heading in blocks(doc):
@@ -60,7 +61,9 @@ def _endings(doc: Doc) -> str:
         reasons = "".join(f"<li><b>{100 * move:+.1f}</b> {escape(text)}</li>" for text, move in moves[:_MOVES_SHOWN])
         bar = f'<div class="bar"><div style="width:{100 * score:.1f}%"></div></div>'
         items.append(f'<li><b>{score:.1%}</b> {escape(ending)}{bar}<ul class="moves">{reasons}</ul></li>')
-    note = "<p>Under each: the sentences that moved it most, in points.</p>" if items and doc._.ending_explanation else ""
+    note = (
+        "<p>Under each: the sentences that moved it most, in points.</p>" if items and doc._.ending_explanation else ""
+    )
     return f'<section class="endings"><h2>Endings</h2>{note}<ul>{"".join(items)}</ul></section>' if items else ""
 
 
@@ -68,10 +71,17 @@ def _article(doc: Doc, title: str) -> str:
     events = doc._.events
     # With no "<" in it, the data cannot end its script element.
     data = json.dumps(page_data(doc, events), separators=(",", ":")).replace("<", "\\u003c")
-    return _ARTICLE.format(title=escape(title), text="".join(_paragraphs(doc, events)), endings=_endings(doc), data=data)
+    return _ARTICLE.format(
+        title=escape(title), text="".join(_paragraphs(doc, events)), endings=_endings(doc), data=data
+    )
 
 
 def render_page(docs: Sequence[Doc], titles: Sequence[str]) -> str:
     style, script = (files(__package__).joinpath(name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
     articles = "".join(map(_article, docs, titles))
-    return _PAGE.format(title=escape(titles[0] if len(titles) == 1 else "Stories"), style=style, script=script, articles=articles)
+    return _PAGE.format(
+        title=escape(titles[0] if len(titles) == 1 else "Stories"),
+        style=style,
+        script=script,
+        articles=articles,
+    )

@@ -5,10 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..corpora import locate
+from ..corpora.opposites import opposite_endings
 from ..corpora.overlap import without_overlap
 from ..corpora.stories import Story, read_ecare_effects, read_stories, write_stories
+from .convert import clean_rocstories
 
-_DEV_EFFECTS = 200
+CONTRASTS, FLIPPED_PAIRS = Path("assets/contrast_stories.jsonl"), Path("assets/flipped_pairs.jsonl")
+_DEV_EFFECTS, _DEV_CONTRASTS = 200, 50
+_OPPOSITES, _REVISITED = 800, 500
 
 
 def _vary_context(story: Story, others: list[Story], rng: random.Random) -> Story:
@@ -23,15 +27,25 @@ def _vary_context(story: Story, others: list[Story], rng: random.Random) -> Stor
 
 
 def prepare_entailment(corpus: Path, output: Path, effects: int) -> None:
-    """Write one pass over the mix: each story twice, once with a varied context, and e-CARE's effects."""
+    """Write one pass over each stage's mix, the dev set, and e-CARE's own dev questions to report on.
+
+    Stage one has each story twice, once with a varied context, and e-CARE's effects. It learns that a happy ending
+    is usually right. Stage two unlearns that on stories where it is not, and revisits some of the rest.
+    """
     rng = random.Random(0)
     train, dev = read_stories(corpus / "train.jsonl"), read_stories(corpus / "dev.jsonl")
     ecare_test = read_ecare_effects(locate.find("ecare/dev.jsonl"))
     ecare = without_overlap(read_ecare_effects(locate.find("ecare/train.jsonl")), ecare_test)
     rng.shuffle(ecare)
     ecare_dev = ecare[:_DEV_EFFECTS]
-    ecare_train = without_overlap(ecare[_DEV_EFFECTS:], ecare_dev)[:effects]
+    ecare_train = without_overlap(ecare[_DEV_EFFECTS:], ecare_dev)
     varied = [_vary_context(story, train, rng) for story in train]
-    write_stories(output / "train.jsonl", train + varied + ecare_train)
-    write_stories(output / "dev.jsonl", dev + ecare_dev)
-    write_stories(output / "ecare.jsonl", ecare_test)
+    write_stories(output / "train.jsonl", train + varied + ecare_train[:effects])
+
+    contrasts = without_overlap(read_stories(CONTRASTS), read_stories(FLIPPED_PAIRS))
+    contrast_dev, contrast_train = contrasts[-_DEV_CONTRASTS:], contrasts[:-_DEV_CONTRASTS]
+    opposites = opposite_endings(clean_rocstories(locate.find_story_cloze()), _OPPOSITES)
+    revisited = rng.sample(train, min(_REVISITED, len(train))) + ecare_train[effects:][:_REVISITED]
+    write_stories(output / "contrast.jsonl", 3 * contrast_train + opposites + revisited)
+    write_stories(output / "dev.jsonl", dev + ecare_dev + contrast_dev)
+    write_stories(output / "ecare.jsonl", [replace(story, source="e-CARE dev, effects") for story in ecare_test])

@@ -43,9 +43,7 @@ def tune_threshold(pipeline: Path, output: Path) -> tuple[float, float]:
         truth += [token.idx in gold for token, _ in found]
         total += len(gold)
     chosen = {step / 20: numpy.array(probabilities) >= step / 20 for step in range(2, 19)}
-    scores = {
-        threshold: 2 * (mask & truth).sum() / (mask.sum() + total) for threshold, mask in chosen.items()
-    }
+    scores = {threshold: 2 * (mask & truth).sum() / (mask.sum() + total) for threshold, mask in chosen.items()}
     extractor.meta["threshold"] = best = max(scores, key=lambda threshold: scores[threshold])
     extractor.weights().to_disk(output)
     return best, float(scores[best])

@@ -77,7 +77,9 @@ def train(
     return folder / keep
 
 
-def labelled_choices(path: Path, featurizer: Featurizer, precision: str | None = None) -> tuple[list[Choice], list[int]]:
+def labelled_choices(
+    path: Path, featurizer: Featurizer, precision: str | None = None
+) -> tuple[list[Choice], list[int]]:
     if _holds_questions(path):
         return question_choices(path, featurizer), [question.label for question in read_questions(path)]
     stories = read_stories(path)

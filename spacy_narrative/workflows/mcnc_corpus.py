@@ -55,7 +55,9 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
         for batch in minibatch(enumerate(tqdm(documents, desc=output.name, unit=" documents")), _DOCUMENTS_AT_ONCE):
             docs = run_by_paragraph(nlp, [document.text for _, document in batch])
             for (number, document), doc in zip(batch, docs):
-                events = corpora[mcnc.split_of(document.text)][f"{number} {document.id}"] = list(_occurrences(doc, rows))
+                events = corpora[mcnc.split_of(document.text)][f"{number} {document.id}"] = list(
+                    _occurrences(doc, rows)
+                )
                 rows += len(events)
             for name, featurizer in tables.items():
                 with (folder / name).open("ab") as file:

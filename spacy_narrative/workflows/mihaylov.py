@@ -20,8 +20,16 @@ _FOLDER = lab.CORPORA / "mihaylov"
 _ABLATIONS = {
     "all": ("All", 72.42, GROUPS),
     "no-pos": ("All without POS similarities", 71.41, ("story", "endings", "similarity", "maximized")),
-    "no-max": ("All without maximised similarities", 71.94, ("story", "endings", "similarity", "part_of_speech")),
-    "no-sim": ("All without story-to-ending similarity", 72.10, ("story", "endings", "maximized", "part_of_speech")),
+    "no-max": (
+        "All without maximised similarities",
+        71.94,
+        ("story", "endings", "similarity", "part_of_speech"),
+    ),
+    "no-sim": (
+        "All without story-to-ending similarity",
+        72.10,
+        ("story", "endings", "maximized", "part_of_speech"),
+    ),
     "vectors-sim": ("Story and ending vectors, and similarity", 71.51, ("story", "endings", "similarity")),
     "endings": ("Ending vectors only", 70.71, ("endings",)),
     "sims": ("Similarities only", 58.15, ("similarity", "maximized", "part_of_speech")),

@@ -58,7 +58,11 @@ def _recontext(source: Source, average_verb: bool, masked: bool, split: int, see
     train = partial(lab.train, dev=dev, precision=source.precision)
     start = train(f"masked-{source.key}", "masked", pretraining, model=source.model, epochs=1) if masked else None
     name = f"{source.key}{'-verb' * average_verb}{'-unmasked' * (not masked)}"
-    model = {**source.model, "aggregate": "average_verb" if average_verb else "average", "training_combinations": 1}
+    model = {
+        **source.model,
+        "aggregate": "average_verb" if average_verb else "average",
+        "training_combinations": 1,
+    }
     start = train(f"binary-{name}", "recontext", pretraining, model=model, start=start, epochs=1, batch_size=64)
     data = _splits() / f"train-{split}.jsonl"
     return train(f"cloze-{name}-{split}-{seed}", "recontext", data, model=model, start=start, seed=seed)
@@ -66,7 +70,9 @@ def _recontext(source: Source, average_verb: bool, masked: bool, split: int, see
 
 def _plain(source: Source, average_verb: bool, split: int) -> Path:
     pretraining, dev = _rocstories(source.rocstories)
-    train = partial(lab.train, dev=dev, precision=source.precision, model={**source.model, "average_verbs": average_verb})
+    train = partial(
+        lab.train, dev=dev, precision=source.precision, model={**source.model, "average_verbs": average_verb}
+    )
     name = f"{source.key}{'-verb' * average_verb}"
     start = train(f"plain-binary-{name}", "eventcomp", pretraining)
     data = _splits() / f"train-{split}.jsonl"
@@ -88,7 +94,9 @@ def _over_splits(source: Source, aggregate: str, variant: str) -> Figure:
 def _consensus(source: Source) -> Figure:
     """Answer only where all the runs agree. With two endings, they agree if all are right or all wrong."""
     test = _splits() / "test-0.jsonl"
-    runs = [lab.outcomes(_recontext(source, False, True, 0, seed), test, aggregate="average") for seed in range(_VOTERS)]
+    runs = [
+        lab.outcomes(_recontext(source, False, True, 0, seed), test, aggregate="average") for seed in range(_VOTERS)
+    ]
     answered = [votes[0] for votes in zip(*runs) if len(set(votes)) == 1]
     return {**accuracy(answered), "coverage": len(answered) / len(runs[0])}
 
@@ -97,7 +105,12 @@ def cloze_rows(sentence_encoder: str, rocstories: int) -> list[Row]:
     base = Source("base", DEFAULT_ENCODER, rocstories)
     large = Source("large", "google-bert/bert-large-cased", rocstories // 4, precision="int8")
     sentences = Source("sentences", sentence_encoder, rocstories // 4, unit="sentences", layer=-1)
-    names = {"average": "Aggregate average", "average_verb": "Average verb", "max": "Aggregate max", "top_quarter": "Aggregate top quarter"}
+    names = {
+        "average": "Aggregate average",
+        "average_verb": "Average verb",
+        "max": "Aggregate max",
+        "top_quarter": "Aggregate top quarter",
+    }
     published: list[tuple[str, Source, str, float | None]] = [
         *(("full", base, *pair) for pair in zip(names, (83.7, 81.4, 83.0, 82.1))),
         *(("full", large, *pair) for pair in zip(names, (81.4, 77.2, 80.1, 79.2))),
@@ -112,7 +125,13 @@ def cloze_rows(sentence_encoder: str, rocstories: int) -> list[Row]:
         method = "Sentence embeddings" if source is sentences else names[aggregate]
         label = f"{method}, {Path(source.encoder).name}{', no masked pretraining' * (variant == 'unmasked')}"
         measure = partial(_over_splits, source, aggregate, variant)
-        table, note = "plain" if variant == "plain" else "recontext", f"smaller: {source.rocstories:,} ROCStories"
+        table, note = (
+            "plain" if variant == "plain" else "recontext",
+            f"smaller: {source.rocstories:,} ROCStories",
+        )
         rows.append(Row(f"{variant}-{source.key}-{aggregate}", table, label, figure, measure, note))
     note = f"smaller: {rocstories:,} ROCStories; the runs share their pretraining"
-    return [*rows, Row("consensus", "consensus", f"Consensus of {_VOTERS} runs", 79.0, partial(_consensus, base), note)]
+    return [
+        *rows,
+        Row("consensus", "consensus", f"Consensus of {_VOTERS} runs", 79.0, partial(_consensus, base), note),
+    ]

@@ -1,0 +1,38 @@
+"""Measure the figures of docs/performance.md, on an idle machine: `python -m benchmarks [PART]...`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_narrative.cli.output import friendly
+from spacy_narrative.errors import check_option
+from spacy_narrative.evaluation.metrics import FORMAT
+from spacy_narrative.files import read_json, write_json
+
+from . import memory, precision, speed
+
+OUTPUT = Path("metrics/performance.json")
+_PARTS = (
+    speed.verb_vectors,
+    speed.extractor,
+    speed.entailment,
+    speed.scaling,
+    memory.novel,
+    memory.corpus,
+    precision.float32,
+)
+PARTS = {part.__name__: part for part in _PARTS}
+
+
+def main(
+    parts: Annotated[list[str] | None, typer.Argument(help=f"Any of: {', '.join(PARTS)}.")] = None,
+) -> None:
+    for name in parts or PARTS:
+        check_option("A part", name, tuple(PARTS))
+        figures = PARTS[name]()
+        print(name, figures)
+        write_json(OUTPUT, {**(read_json(OUTPUT) if OUTPUT.exists() else {"format": FORMAT}), name: figures})
+
+
+typer.run(friendly(main))

@@ -1,0 +1,47 @@
+"""The peak memory of `spacy narrative extract`. It needs Linux."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spacy_narrative.corpora import locate
+
+
+def _peak_gigabytes(source: Path, output: Path, *options: str) -> float:
+    command = [
+        sys.executable,
+        "-m",
+        "spacy",
+        "narrative",
+        "extract",
+        str(source),
+        "--output",
+        str(output),
+        *options,
+    ]
+    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
+    if status:
+        raise SystemExit(f"{' '.join(command)} failed.")
+    return usage.ru_maxrss * 1024 / 1e9
+
+
+def novel() -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "events.jsonl")
+        gigabytes = _peak_gigabytes(locate.find("novels/moby_dick.txt"), output, "--vectors")
+        with output.open("rb") as lines:
+            return {"gigabytes": gigabytes, "events": sum(1 for _ in lines)}
+
+
+def corpus() -> dict[str, Any]:
+    counts, peaks = [100, 1000], []
+    with tempfile.TemporaryDirectory() as folder:
+        for count in counts:
+            with locate.find("documents/movie_plots.jsonl").open("rb") as lines:
+                Path(folder, "plots.jsonl").write_bytes(b"".join(islice(lines, count)))
+            peaks.append(_peak_gigabytes(Path(folder, "plots.jsonl"), Path(folder, "events.parquet")))
+    return {"documents": counts, "gigabytes": peaks}

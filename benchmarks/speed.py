@@ -1,0 +1,132 @@
+"""Timings, each beside its baseline in the same run."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy
+import spacy
+import torch
+from spacy.language import Language
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from spacy_narrative import make_story
+from spacy_narrative.corpora import locate
+from spacy_narrative.corpora.stories import read_stories
+from spacy_narrative.extraction.predicates import verbs
+from spacy_narrative.models import hub
+from spacy_narrative.models.encoder import Encoder, EncoderSpec
+
+STORIES = read_stories(Path("assets/sample_stories.jsonl"))
+TEXTS = [" ".join([*story.parts, story.endings[story.label or 0]]) for story in STORIES]
+
+
+def timed(work: Callable[[Any], Any], items: Any, repeats: int = 1) -> tuple[float, Any]:
+    """The shortest time and the result, after a small run has loaded the models."""
+    work(items[:4])
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = work(items)
+        seconds.append(time.perf_counter() - start)
+    return min(seconds), result
+
+
+def pipeline(**components: dict[str, Any]) -> Language:
+    nlp = spacy.load("en_core_web_sm")
+    for name, config in components.items():
+        nlp.add_pipe(name, config=config)
+    return nlp
+
+
+def _stock_vectors(spec: EncoderSpec) -> Callable[[list[str]], numpy.ndarray]:
+    model = {
+        "@architectures": "spacy-transformers.TransformerModel.v3",
+        "name": str(hub.model_folder(spec.name)),
+        "get_spans": {"@span_getters": "spacy-transformers.sent_spans.v1"},
+        "transformer_config": {"output_hidden_states": True},
+    }
+    nlp = pipeline(transformer={"model": model})
+    transformer: Any = nlp.get_pipe("transformer")
+    transformer.model.initialize()
+
+    def vectors(texts: list[str]) -> numpy.ndarray:
+        rows = []
+        for doc in nlp.pipe(texts):
+            data = doc._.trf_data
+            states = data.model_output.hidden_states[spec.layer].reshape(-1, spec.width)
+            rows += [states[data.align[verb.i].dataXd.ravel()].mean(axis=0) for verb in verbs(doc)]
+        return numpy.stack(rows)
+
+    return vectors
+
+
+def verb_vectors() -> dict[str, Any]:
+    """From text to verb vectors, beside stock spacy-transformers with the same parser and encoder."""
+    spec, parser = EncoderSpec.resolve(hub.DEFAULT_ENCODER, None), pipeline()
+    parser_seconds, docs = timed(lambda texts: list(parser.pipe(texts)), TEXTS)
+    stock_seconds, stock = timed(_stock_vectors(spec), TEXTS)
+    left, right = torch.randn(2048, 768), torch.randn(768, 3072)
+    peak = 2 * left.numel() * 3072 / timed(lambda rows: rows @ right, left, repeats=10)[0]
+    sentences = [sentence for doc in docs for sentence in doc.sents if verbs(sentence)]
+    pieces = sum(len(Encoder(spec).tokenize(sentence).ids) for sentence in sentences)
+    figures: dict[str, Any] = {"n": len(TEXTS), "words": sum(len(text.split()) for text in TEXTS)}
+    figures |= {"parser_seconds": parser_seconds, "stock_seconds": stock_seconds, "peak_gflops": peak / 1e9}
+    for precision in ("float32", "int8"):
+        nlp = pipeline(verb_embedder={"precision": precision})
+        seconds, ours = timed(lambda texts, nlp=nlp: [e.vector for doc in nlp.pipe(texts) for e in doc._.events], TEXTS)  # type: ignore[misc]
+        cosines = (stock * ours).sum(axis=1) / numpy.linalg.norm(stock, axis=1) / numpy.linalg.norm(ours, axis=1)
+        figures[precision] = {
+            "seconds": seconds,
+            "cosine": float(cosines.mean()),
+            "share_of_peak": pieces * spec.layer * 24 * spec.width**2 / (seconds - parser_seconds) / peak,
+        }
+    return figures
+
+
+def extractor() -> dict[str, Any]:
+    """The pipeline's time with the default extractor, over its time without."""
+    wrapped = [text.replace(" and ", "\nand ").replace(" the ", "\nthe ") for text in TEXTS]
+    figures: dict[str, Any] = {"n": len(TEXTS)}
+    for name, texts in (("tidy", TEXTS), ("wrapped", wrapped)):
+        without, with_events = (
+            timed(lambda texts, nlp=nlp: list(nlp.pipe(texts)), texts, repeats=3)[0]  # type: ignore[misc]
+            for nlp in (pipeline(), pipeline(event_extractor={}))
+        )
+        figures[name] = with_events / without
+    return figures
+
+
+def entailment() -> dict[str, Any]:
+    """The default scorer, beside a length-sorted Hugging Face loop on the same base model."""
+    folder = hub.model_folder(hub.DEFAULT_NLI_MODEL)
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(folder),
+        AutoModelForSequenceClassification.from_pretrained(folder),
+    )
+
+    def plain(stories: Any) -> None:
+        pairs = [(" ".join(story.parts), ending) for story in stories for ending in story.endings]
+        pairs.sort(key=lambda pair: len(tokenizer(*pair).input_ids))
+        with torch.inference_mode():
+            for start in range(0, len(pairs), 32):
+                model(**tokenizer(pairs[start : start + 32], padding=True, return_tensors="pt"))
+
+    nlp = spacy.blank("en")
+    nlp.add_pipe("ending_scorer")
+    stories = STORIES[:96]
+    ours = timed(lambda own: list(nlp.pipe(make_story(nlp, s.story, s.endings) for s in own)), stories)[0]
+    return {"n": len(stories), "plain_seconds": timed(plain, stories)[0], "seconds": ours}
+
+
+def scaling() -> dict[str, Any]:
+    """One text and ten times as much of it, through all the components."""
+    names = ("event_extractor", "character_linker", "verb_embedder", "recontextualizer")
+    nlp = pipeline(**{name: {} for name in names}, ending_scorer={"pretrained": "recontext"})
+    novel = locate.find("novels/alices_adventures_in_wonderland.txt").read_text(encoding="utf-8")
+    short, long = (
+        timed(lambda text: nlp(make_story(nlp, text, ["She woke up.", "She ran."])), novel[:size])[0]
+        for size in (10_000, 100_000)
+    )
+    return {"characters": [10_000, 100_000], "seconds": [short, long], "words": len(novel[:100_000].split())}

@@ -1,0 +1,67 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import HealthCheck, settings
+from spacy.cli import app
+from typer.testing import CliRunner
+
+import spacy_narrative.cli.app  # noqa: F401  (registers the commands)
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "assets" / "sample_stories.jsonl"
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+SMALL_NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=60,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pipeline(*names, **configs):
+    nlp = spacy.load("en_core_web_sm")
+    for name in names:
+        nlp.add_pipe(name, config=configs.get(name, {}))
+    return nlp
+
+
+def python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+
+
+def cli(*arguments, **options):
+    """Run a command in this process. An error that would show the user a traceback fails the test."""
+    return CliRunner().invoke(app, ["narrative", *map(str, arguments)], catch_exceptions=False, **options)
+
+
+@pytest.fixture(scope="session")
+def parser():
+    return pipeline()
+
+
+@pytest.fixture(scope="session")
+def linker():
+    return pipeline("event_extractor", "character_linker")
+
+
+@pytest.fixture(scope="session")
+def full():
+    names = ("event_extractor", "character_linker", "verb_embedder", "recontextualizer", "ending_scorer")
+    return pipeline(*names, ending_scorer={"pretrained": "recontext"})
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("NARRATIVE_DATA"):
+        pytest.skip("needs the corpora: set NARRATIVE_DATA to their folder (docs/data.md)")
+    return Path(os.environ["NARRATIVE_DATA"])
