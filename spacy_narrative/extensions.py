@@ -23,8 +23,7 @@ def register_extensions() -> None:
 
 
 def get_endings(doc: Doc) -> list[str]:
-    """`doc._.endings`, without the copy of the default that spaCy stores and `Doc.from_docs` warns of."""
-    endings = doc.user_data.get(("._.", "endings", None, None), [])
+    endings = doc.user_data.get(storage.doc_key("endings"), [])
     check_endings(endings)
     return list(endings)
 

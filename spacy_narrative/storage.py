@@ -27,9 +27,14 @@ SLOTS = (EVENT, EXTRACTED, VECTOR, SENTENCE_VECTOR, CONTEXT, MENTION, FIXED_STAR
 Record = dict[str, Any]
 
 
-def _key(token: Token, slot: str) -> tuple[str, str, int, None]:
+def _key(token: Token, slot: str) -> Any:
     # spaCy's own key for a token extension; going through `token._` is ten times slower.
     return ("._.", slot, token.idx, None)
+
+
+def doc_key(extension: str) -> Any:
+    """A Doc extension's key in `user_data`. Reading `doc._` stores the default, which `Doc.from_docs` warns of."""
+    return ("._.", extension, None, None)
 
 
 def put(token: Token, slot: str, record: Record) -> None:

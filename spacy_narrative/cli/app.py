@@ -1,5 +1,7 @@
 """`python -m spacy narrative`. spaCy imports this for every command, so the work is imported only when run."""
 
+from collections.abc import Callable
+
 import typer
 from spacy.cli import app as spacy_app
 
@@ -7,14 +9,8 @@ from . import documents, setup, steps, stories
 from .output import friendly
 
 narrative = typer.Typer(help="Events, characters and story endings.", no_args_is_help=True)
-for command in (
-    setup.download,
-    setup.demo,
-    stories.score,
-    stories.evaluate,
-    documents.extract,
-    documents.render,
-):
+command: Callable[..., None]
+for command in (setup.download, setup.demo, stories.score, stories.evaluate, documents.extract, documents.render):
     narrative.command()(friendly(command))
 narrative.add_typer(steps.app, name="step")
 spacy_app.add_typer(narrative, name="narrative")

@@ -15,7 +15,7 @@ from ..extraction.mentions import find_mentions
 from ..pipeline.character_linker import pronoun_outcomes
 from ..pipeline.event_extractor import KINDS, gold_offsets
 from ..pipeline.loading import load_parser
-from ..training.litbank_reader import passage_doc
+from ..training.litbank_reader import passage_doc, passage_example
 from .metrics import f_score, grouped_accuracy
 
 
@@ -45,9 +45,7 @@ def _run(components: dict[str, dict[str, Any]], passages: list[litbank.Passage])
     examples = []
     for passage in tqdm(passages, desc="LitBank", unit=" passages"):
         predicted = nlp(passage_doc(nlp, passage._replace(triggers=[], mentions=[])))
-        reference = passage_doc(nlp, passage)
-        reference.from_array(["DEP", "HEAD"], predicted.to_array(["DEP", "HEAD"]))
-        examples.append(Example(predicted, reference))
+        examples.append(passage_example(nlp, passage, predicted))
     return examples
 
 

@@ -9,7 +9,8 @@ def percent(figure: dict[str, Any] | None) -> str:
     if figure is None:
         return "-"
     low, high = figure["ci95"]
-    return f"{100 * figure.get('accuracy', figure.get('f1')):.1f} ({100 * low:.1f} to {100 * high:.1f})"
+    value = figure["accuracy" if "accuracy" in figure else "f1"]
+    return f"{100 * value:.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], *, align: bool = False) -> str:

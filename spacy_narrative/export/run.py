@@ -69,7 +69,7 @@ def extract(
     restart: bool = False,
 ) -> Tally:
     """Write the events of every document. With an output file, an interrupted run resumes when repeated."""
-    write = output and writer_for(output)
+    write = None if output is None else writer_for(output)
     batches, tally = _batches(_input_files(paths, output)), Tally()
     progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)
 

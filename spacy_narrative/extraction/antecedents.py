@@ -1,7 +1,8 @@
-"""The mentions that a pronoun might refer to, and what tells them apart."""
+"""The mentions that a pronoun or a description might refer to, and what tells them apart."""
 
 import math
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,17 +15,16 @@ from .predicates import children
 from .quotes import quote_numbers
 from .subjects import first_conjunct
 
-_RECENT_MENTIONS = 16
-_RECENT_NAMES = 8
-_LOOK_BACK = 80
+_RECENT_MENTIONS, _RECENT_NAMES, _COMING_NAMES = 16, 8, 4
+_REACH = 120
 _ROLES = (("nsubj", "nsubjpass"), ("dobj", "dative"), ("pobj",), ("poss",), ("appos", "attr"), ("npadvmod",))
-FEATURE_COUNT = 50
+FEATURE_COUNT = 67
 
 
 class Question(NamedTuple):
-    """Positions in the list of mentions: a pronoun, and its candidates with the nearest first."""
+    """Positions in the list of mentions. A noun is among its own candidates, for when it is someone new."""
 
-    pronoun: int
+    anaphor: int
     candidates: list[int]
 
 
@@ -32,26 +32,34 @@ def agree(first: str | None, second: str | None) -> bool:
     return first is None or second is None or first == second
 
 
+def _one_per_name(mentions: list[Mention], positions: Iterable[int], count: int) -> list[int]:
+    first: dict[Any, int] = {}
+    for j in positions:
+        if mentions[j].kind == "name":
+            first.setdefault(mentions[j].entity, j)
+    return list(first.values())[:count]
+
+
 def questions(mentions: list[Mention]) -> list[Question]:
-    """A bounded number of candidates for each pronoun, so that the work is linear."""
+    """A bounded number of candidates for each pronoun and each noun with no name, so that the work is linear."""
     asked = []
     last_named: dict[Any, int] = {}
     for i, mention in enumerate(mentions):
         if mention.kind == "name":
             last_named.pop(mention.entity, None)
             last_named[mention.entity] = i
-            if len(last_named) > _LOOK_BACK:
+            if len(last_named) > _REACH:
                 del last_named[next(iter(last_named))]
-        elif mention.kind == "pronoun":
+        elif mention.kind == "pronoun" or isinstance(mention.entity, str):
 
-            def fitting(positions: Any, gender: str | None = mention.gender) -> list[int]:
+            def fitting(positions: Iterable[int], gender: str | None = mention.gender) -> list[int]:
                 return [j for j in positions if mentions[j].kind != "speaker" and agree(mentions[j].gender, gender)]
 
-            recent = fitting(range(i - 1, max(-1, i - _LOOK_BACK), -1))[:_RECENT_MENTIONS]
+            recent = fitting(range(i - 1, max(-1, i - _REACH), -1))[:_RECENT_MENTIONS]
             named = fitting(reversed(last_named.values()))[:_RECENT_NAMES]
-            # "When she woke, Ada ...": the name may come just after.
-            ahead = [j for j in fitting(range(i + 1, min(len(mentions), i + 4))) if mentions[j].kind == "name"]
-            if candidates := sorted({*recent, *named}, reverse=True) + ahead[:1]:
+            # Stories often show someone before naming them.
+            coming = _one_per_name(mentions, fitting(range(i + 1, min(len(mentions), i + _REACH))), _COMING_NAMES)
+            if candidates := sorted({*recent, *named}, reverse=True) + coming + [i] * (mention.kind == "noun"):
                 asked.append(Question(i, candidates))
     return asked
 
@@ -65,75 +73,102 @@ def _clause(token: Token) -> int:
     return token.i
 
 
-def pair_features(doc: Doc, mentions: list[Mention], asked: list[Question]) -> list[list[float]]:
-    """One row for each candidate of each question."""
-    quotes = quote_numbers(doc)
-    sentences = [number for number, sentence in enumerate(doc.sents) for _ in sentence]
-    roles = [[first_conjunct(mention.head).dep_ in deps for deps in _ROLES] for mention in mentions]
-    clauses = [_clause(mention.head) for mention in mentions]
-    overall = Counter(mention.entity for mention in mentions if mention.entity)
-    commonest = max(overall.values(), default=1)
-    # Which pronoun tends to come straight after each entity: a hint at a gender that no list knows.
-    followers = Counter(
-        (before.entity, after.gender)
-        for before, after in pairwise(mentions)
-        if before.entity and after.kind == "pronoun"
-    )
-    rows = []
-    for i, candidates in asked:
-        pronoun, gender = mentions[i].head, mentions[i].gender
-        nearby = mentions[max(0, i - _LOOK_BACK) : i]
+class _Scene:
+    """What is worked out once for all the questions of a Doc."""
+
+    def __init__(self, doc: Doc, mentions: list[Mention]) -> None:
+        self.mentions, self.quotes = mentions, quote_numbers(doc)
+        self.sentences = [number for number, sentence in enumerate(doc.sents) for _ in sentence]
+        self.roles = [[first_conjunct(mention.head).dep_ in deps for deps in _ROLES] for mention in mentions]
+        self.clauses = [_clause(mention.head) for mention in mentions]
+        self.counts = Counter(mention.entity for mention in mentions if mention.entity)
+        self.commonest = max(self.counts.values(), default=1)
+        self.first = {mention.entity: i for i, mention in reversed(list(enumerate(mentions)))}
+        self.narrated = {m.entity for m in mentions if m.head.dep_.startswith("nsubj") and not self.quotes[m.head.i]}
+        # Which pronoun tends to come straight after each entity: a hint at a gender that no list knows.
+        self.followers = Counter((a.entity, b.gender) for a, b in pairwise(mentions) if b.kind == "pronoun")
+        self.traits = [self._traits(i) for i in range(len(mentions))]
+
+    def _traits(self, i: int) -> list[float]:
+        """What a mention is like on its own, as anaphor or as candidate."""
+        mention, head = self.mentions[i], self.mentions[i].head
+        determiners = {word.lower_ for word in children(head, "det")}
+        return [
+            *self.roles[i],
+            mention.kind == "noun",
+            mention.gender is not None,
+            bool(self.quotes[head.i]),
+            bool(determiners & {"a", "an", "no", "any", "every"}),
+            bool(determiners & {"the", "this", "that"}),
+            bool(children(head, "poss")),
+            head.lower_ in people.PLAIN_PERSON_NOUNS,
+            self.counts[mention.entity] / self.commonest,
+            self.counts[mention.entity] == 1,
+        ]
+
+    def _agreement(self, anaphor: Mention, other: Mention) -> list[float]:
+        word, head, gender = anaphor.head.lower_, other.head, anaphor.gender
+        name = other.entity if isinstance(other.entity, Name) else None
+        followers = sum(self.followers[other.entity, sex] for sex in "mf") + 2
+        looks_female = head.lower_.endswith(("a", "ie", "ine", "ette", "elle"))
+        return [
+            other.kind == "pronoun",
+            name is not None,
+            name is not None and (bool(name.title) or head.ent_type_ == "PERSON"),
+            name is not None and head.ent_type_ not in ("", "PERSON"),
+            name is not None and name.words[0] in people.FIRST_NAMES,
+            name is not None and (people.SAME_TITLE.get(word, word) == name.title or word in name.words),
+            name is not None and not name.title and word in people.CHILD_NOUNS,
+            anaphor.kind == "noun" and word == head.lower_,
+            other.entity in self.narrated,
+            0.5 if gender is None or other.entity is None else (self.followers[other.entity, gender] + 1) / followers,
+            other.gender is None and gender == "f",
+            other.gender is None and gender is not None and (gender == "f") == looks_female,
+            head.head.dep_ == "ROOT",
+        ]
+
+    def rows(self, i: int, candidates: list[int]) -> Iterator[list[float]]:
+        mentions, anaphor = self.mentions, self.mentions[i].head
+        nearby = mentions[max(0, i - _REACH) : i]
         salience = Counter(mention.entity for mention in nearby if mention.entity)
         as_subject = Counter(m.entity for m in nearby[-25:] if m.entity and m.head.dep_.startswith("nsubj"))
-        is_reflexive, is_possessive = pronoun.lower_.endswith("self"), pronoun.dep_ == "poss"
-        own = [*roles[i][:4], is_reflexive, bool(quotes[pronoun.i])]
-        subjects_before, names_before, seen = 0, 0, set()
+        is_reflexive, is_possessive = anaphor.lower_.endswith("self"), anaphor.dep_ == "poss"
+        subjects_before = 0
+        seen: set[Any] = set()
         for rank, j in enumerate(candidates):
             other, head = mentions[j], mentions[j].head
-            gap, same_clause = sentences[pronoun.i] - sentences[head.i], clauses[i] == clauses[j]
-            determiners = {word.lower_ for word in children(head, "det")}
-            rows.append(
-                [
-                    *own,
-                    *roles[j],
-                    *(other.kind == kind for kind in ("name", "noun", "pronoun")),
-                    isinstance(other.entity, Name),
-                    other.gender is not None,
-                    other.kind == "name" and (bool(other.entity.title) or head.ent_type_ == "PERSON"),
-                    other.kind == "name" and head.ent_type_ not in ("", "PERSON"),
-                    other.kind == "name" and other.entity.words[0] in people.FIRST_NAMES,
-                    j > i,
-                    j > i and gap == 0,
-                    *(gap == distance for distance in (0, 1, 2)),
-                    math.log1p(abs(gap)) / 2,
-                    math.log1p(abs(pronoun.i - head.i)) / 4,
-                    math.log1p(abs(i - j)) / 2,
-                    math.log1p(rank) / 2,
-                    rank == 0,
-                    math.log1p(subjects_before),
-                    math.log1p(names_before),
-                    other.entity is not None and other.entity in seen,
-                    math.log1p(salience[other.entity]) / 2,
-                    math.log1p(as_subject[other.entity]),
-                    same_clause and not is_possessive and not is_reflexive and head.dep_ != "poss",
-                    same_clause and is_reflexive,
-                    same_clause and is_possessive and roles[j][0],
-                    quotes[pronoun.i] == quotes[head.i],
-                    bool(quotes[head.i]),
-                    head.head.dep_ == "ROOT",
-                    bool(determiners & {"a", "an", "no", "any", "every"}),
-                    bool(children(head, "poss")),
-                    pronoun.head.i == head.i,
-                    head.head.lower_ == "of",
-                    overall[other.entity] / commonest,
-                    overall[other.entity] == 1,
-                    (followers[other.entity, gender] + 1) / (sum(followers[other.entity, sex] for sex in "mf") + 2),
-                    other.gender is None and gender == "f",
-                    other.gender is None
-                    and (gender == "f") == head.lower_.endswith(("a", "ie", "ine", "ette", "elle")),
-                ]
-            )
-            subjects_before += roles[j][0] and bool(quotes[head.i]) == bool(quotes[pronoun.i])
-            names_before += other.kind == "name" and other.entity not in seen
-            seen.add(other.entity)
-    return rows
+            gap = abs(self.sentences[anaphor.i] - self.sentences[head.i])
+            same_clause = self.clauses[i] == self.clauses[j]
+            relation = [
+                j > i,
+                j > i and gap == 0,
+                j > i and self.first[other.entity] == j,
+                *(gap == distance for distance in (0, 1, 2)),
+                math.log1p(gap) / 2,
+                math.log1p(abs(anaphor.i - head.i)) / 4,
+                math.log1p(abs(i - j)) / 2,
+                math.log1p(rank) / 2,
+                rank == 0,
+                math.log1p(subjects_before),
+                math.log1p(len(seen)),
+                other.entity in seen,
+                math.log1p(salience[other.entity]) / 2,
+                math.log1p(as_subject[other.entity]),
+                same_clause and not is_possessive and not is_reflexive and head.dep_ != "poss",
+                same_clause and is_reflexive,
+                same_clause and is_possessive and self.roles[j][0],
+                self.quotes[anaphor.i] == self.quotes[head.i],
+                anaphor.head.i == head.i or head.head.i == anaphor.i,
+                head.head.lower_ == "of",
+            ]
+            pair = [*self.traits[j], *self._agreement(mentions[i], other), *relation]
+            yield [*self.traits[i], is_reflexive, i == j, *([0.0] * len(pair) if i == j else pair)]
+            subjects_before += self.roles[j][0] and bool(self.quotes[head.i]) == bool(self.quotes[anaphor.i])
+            if other.kind == "name":
+                seen.add(other.entity)
+
+
+def pair_features(doc: Doc, mentions: list[Mention], asked: list[Question]) -> Iterator[list[float]]:
+    """One row for each candidate of each question."""
+    scene = _Scene(doc, mentions)
+    return (row for question in asked for row in scene.rows(*question))

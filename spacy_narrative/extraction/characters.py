@@ -22,29 +22,34 @@ _NAME_PREFERENCE = 2.0
 _CLUSTER_PREFIX = "coref_clusters"
 
 
-def link_pronouns(mentions: list[Mention], asked: list[Question], probabilities: Sequence[Sequence[float]]) -> None:
-    """Give each pronoun its likeliest entity. A pronoun as antecedent passes on its doubt with its guess.
+def link_anaphors(mentions: list[Mention], asked: list[Question], probabilities: Sequence[Sequence[float]]) -> None:
+    """Give each pronoun and description its likeliest entity. As an antecedent, it passes on its doubt too.
 
-    The first pass finds out whether "he" or "she" is used of each entity, and the second holds to that.
+    The first pass finds out whether "he" or "she" is used of each name, and the second holds to that.
     """
+    own = [{} if mention.entity is None else {mention.entity: 1.0} for mention in mentions]
     genders: dict[Any, str] = {}
     for _ in range(2):
-        beliefs = [{mention.entity: 1.0} if mention.kind in ("name", "noun") else {} for mention in mentions]
+        beliefs = list(own)
         usage: dict[Any, Counter[Any]] = defaultdict(Counter)
         for (i, candidates), weights in zip(asked, probabilities):
+            mention = mentions[i]
             totals: dict[Any, float] = defaultdict(float)
             for j, weight in zip(candidates, weights):
                 for entity, belief in beliefs[j].items():
-                    if agree(genders.get(entity), mentions[i].gender):
+                    if agree(genders.get(entity), mention.gender):
                         totals[entity] += weight * belief
             best = sorted(totals, key=lambda entity: -totals[entity])[:_BELIEFS_KEPT]
             mass = sum(totals[entity] for entity in best) or 1.0
             beliefs[i] = {entity: totals[entity] / mass for entity in best}
-            mentions[i].entity = max(
-                best, key=lambda e: totals[e] * (_NAME_PREFERENCE if isinstance(e, Name) else 1), default=None
-            )
-            for entity in best:
-                usage[entity][mentions[i].gender] += totals[entity]  # type: ignore[assignment]
+            if mention.kind == "pronoun":
+                preferred = {e: totals[e] * (_NAME_PREFERENCE if isinstance(e, Name) else 1) for e in best}
+                mention.entity = max(preferred, key=preferred.__getitem__, default=None)
+                for entity in best:
+                    usage[entity][mention.gender] += totals[entity]  # type: ignore[assignment]
+            else:  # a description keeps its own entity unless one name is more likely than not
+                is_named = best and isinstance(best[0], Name) and beliefs[i][best[0]] > 0.5
+                mention.entity = best[0] if is_named else next(iter(own[i]))
         genders = {entity: uses.most_common(1)[0][0] for entity, uses in usage.items() if isinstance(entity, Name)}
 
 

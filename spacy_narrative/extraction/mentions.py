@@ -30,7 +30,7 @@ class Mention:
 
 
 def _is_capitalised(token: Token) -> bool:
-    return token.text[0].isupper() and (len(token) > 1 or token.pos_ == "PROPN") and token.lower_ != "i"
+    return token.text[0].isupper() and (len(token) > 1 or token.pos_ == "PROPN") and token.lower_ not in ("i", "i.")
 
 
 def _opens_sentence(token: Token) -> bool:
@@ -59,7 +59,7 @@ def _name_spans(doc: Doc) -> list[Span]:
         # Where a capital is due anyway, the tagger cannot tell an unfamiliar name from a common word.
         if token.lower_ in people.FIRST_NAMES:
             return is_tagged or token.lower_ not in common and token.pos_ != "AUX"
-        if token.lower_ in common or token.lower_ in people.MASS_NOUNS:
+        if token.lower_ in common or token.lower_ in people.MASS_NOUNS or token.is_stop:
             return False
         is_joined = any(other.pos_ == "PROPN" for other in token.conjuncts) and token.tag_ != "NNS"
         is_bare_subject = token.dep_ in ("nsubj", "nsubjpass") and token.n_lefts == 0 and token.tag_ != "NNS"

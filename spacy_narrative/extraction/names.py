@@ -76,7 +76,7 @@ def group_names(counts: Counter[Name], hinted: Mapping[Name, str]) -> dict[Name,
             men = [full for full in fuller if genders[full] == "m"]
             fuller = sorted(given or men, key=lambda full: -sizes[full])[:1]
         if not name.title and name.words[1:] == () and name.words[0] in people.TITLES:  # "the Colonel"
-            fuller = fuller or by_title[name.words[0]]
+            fuller = fuller or by_title[people.SAME_TITLE.get(name.words[0], name.words[0])]
         group = groups[name] = fuller[0] if len(fuller) == 1 else name
         if group == name:
             for word in set(name.words):

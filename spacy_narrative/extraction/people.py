@@ -49,6 +49,10 @@ PERSON_NOUNS = _gendered(
     official giant dwarf troll fairy bartender speaker scientist engineer porter keeper victim suspect witness""",
 )
 
+CHILD_NOUNS = words("baby boy child girl kid lad lass youth")
+# These say little but age and sex, and so often stand in for a name.
+PLAIN_PERSON_NOUNS = CHILD_NOUNS | words("chap fellow gentleman lady maiden man woman")
+
 FIRST_NAMES = _gendered(
     """aaron abraham adam alan albert alexander alfred andrew anthony arthur ben benjamin bernard bill billy bob
     brian bruce carl carlos charles charlie christopher dan daniel dave david dennis dick donald douglas edgar edmund

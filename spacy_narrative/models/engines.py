@@ -85,7 +85,7 @@ class Int8Engine:
         return self._encoders[os.getpid()]
 
     def __call__(self, sequences: list[Pieces]) -> dict[Pieces, numpy.ndarray]:
-        states = {}
+        states: dict[Pieces, numpy.ndarray] = {}
         # Rounding to 8 bits magnifies the tiny differences that padding makes. Without any, a sentence's
         # vectors are the same in every batch.
         for batch in _batches(sequences, pad=False):

@@ -38,7 +38,7 @@ def build_entailment(encoder: str = hub.DEFAULT_NLI_MODEL, rank: int = 8, adapte
     config = hub.load_config(encoder)
     labels = {name.lower() for name in config.label2id}
     is_v3 = config.model_type == "deberta-v2" and getattr(config, "share_att_key", False)
-    if not is_v3 or getattr(config, "conv_kernel_size", 0) or not {"entailment", "contradiction"} <= labels:
+    if not is_v3 or getattr(config, "conv_kernel_size", None) or not {"entailment", "contradiction"} <= labels:
         raise ModelError(
             f"The entailment scorer needs a DeBERTa-v3 model with entailment and contradiction labels, and "
             f"{encoder!r} is not one. Use {hub.DEFAULT_NLI_MODEL!r} or one of its other sizes."

@@ -60,7 +60,7 @@ class CharacterLinker(PretrainedPipe):
         if asked := questions(mentions):
             batches = minibatch(pair_features(doc, mentions, asked), _ROWS_AT_ONCE)
             scores = numpy.concatenate([to_numpy(self.model, self.model.predict(rows)) for rows in batches])
-            characters.link_pronouns(mentions, asked, [p.tolist() for p in _by_question(scores, asked)])
+            characters.link_anaphors(mentions, asked, [p.tolist() for p in _by_question(scores, asked)])
         characters.link_first_person(doc, mentions)
         return characters.name_characters(mentions)
 
@@ -73,7 +73,8 @@ class CharacterLinker(PretrainedPipe):
                     storage.put(mention.head, storage.MENTION, {"name": name, "span": span})
 
     def learn(self, examples: list[Example]) -> float:
-        rows, asked, targets = [], [], []
+        rows: list[list[float]] = []
+        asked, targets = [], []
         for example in examples:
             check_parsed([example.predicted], self.name)
             mentions = find_mentions(example.predicted)
@@ -118,12 +119,17 @@ def _right_answers(mentions: list[Mention], reference: Doc) -> list[tuple[Questi
     gold = _gold_entities(reference)
     answers = []
     for question in questions(mentions):
-        entity = gold.get(mentions[question.pronoun].head.idx)
+        entity = gold.get(mentions[question.anaphor].head.idx)
         candidates = [mentions[j] for j in question.candidates]
-        right = [entity is not None and gold.get(mention.head.idx) == entity for mention in candidates]
+        is_itself = [j == question.anaphor for j in question.candidates]
+        right = [
+            entity is not None and gold.get(mention.head.idx) == entity and not itself
+            for mention, itself in zip(candidates, is_itself)
+        ]
         # "The old man" is a dead end where the same man is also there by name.
         if any(is_right and isinstance(mention.entity, Name) for is_right, mention in zip(right, candidates)):
             right = [is_right and not isinstance(mention.entity, str) for is_right, mention in zip(right, candidates)]
+        right = right if any(right) else is_itself
         if any(right):
             answers.append((question, right))
     return answers

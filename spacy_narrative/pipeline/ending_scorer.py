@@ -11,6 +11,7 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
 
+from .. import storage
 from ..corpora.overlap import fingerprint
 from ..errors import InputError, ModelError
 from ..extensions import get_endings
@@ -83,7 +84,7 @@ class EndingScorer(PretrainedPipe):
                 doc._.ending_scores, doc._.ending_explanation = result
             else:
                 for stale in ("ending_scores", "ending_explanation"):
-                    doc.user_data.pop(("._.", stale, None, None), None)
+                    doc.user_data.pop(storage.doc_key(stale), None)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None

@@ -1,6 +1,7 @@
 """From Docs and ending texts to what a component's model reads."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -39,7 +40,7 @@ def text_units(nlp: Language, featurizer: Featurizer, texts: Sequence[str], user
 def choices_for(pipe: PretrainedPipe, docs: Sequence[Doc], endings: Sequence[list[str]]) -> list[Choice]:
     featurizer: Featurizer = pipe.ready().attrs["featurizer"]
     fresh = [i for i, doc in enumerate(docs) if READY_FEATURES not in doc.user_data]
-    choices = {i: doc.user_data.get(READY_FEATURES) for i, doc in enumerate(docs)}
+    choices: dict[int, Any] = {i: doc.user_data.get(READY_FEATURES) for i, doc in enumerate(docs)}
     if fresh:
         stories = story_units(pipe.nlp, featurizer, [docs[i] for i in fresh], pipe.name)
         texts = list(dict.fromkeys(text for i in fresh for text in endings[i]))

@@ -121,7 +121,7 @@ def _tidy_copy(tokens: list[Token]) -> Doc:
 
 def _adopt(doc: Doc, paragraphs: list[list[Token]], copies: Iterator[Doc], attributes: list[Any]) -> None:
     """Copy each paragraph's annotation from its parsed copy to its own tokens."""
-    values = doc.to_array(attributes)
+    values: Any = doc.to_array(attributes)
     heads = numpy.full(len(doc), -1)
     for tokens, copy in zip(paragraphs, copies):
         at = numpy.array([token.i for token in tokens])

@@ -22,6 +22,7 @@ class PretrainedPipe(TrainablePipe):
     With a `model`, it is to be trained, starting from `pretrained` if that is set.
     """
 
+    model: Model
     components: tuple[str, ...]
     """Its own factory name, then those of other components whose weights it can take."""
     shipped: tuple[str, ...]

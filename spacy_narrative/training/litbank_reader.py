@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import numpy
 from spacy.language import Language
@@ -46,12 +47,17 @@ def passage_doc(nlp: Language, passage: litbank.Passage) -> Doc:
     return doc
 
 
+def passage_example(nlp: Language, passage: litbank.Passage, predicted: Doc) -> Example:
+    """An example whose `reference` has the parse of `predicted` beside the gold spans, so that they have heads."""
+    tree: Any = predicted.to_array(["DEP", "HEAD"])
+    return Example(predicted, passage_doc(nlp, passage).from_array(["DEP", "HEAD"], tree))
+
+
 def _cache_file(cache: Path, key: object, suffix: str) -> Path:
     return cache / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}{suffix}"
 
 
 def parsed_passages(nlp: Language, task: str, split: str, cache: Path) -> list[Example]:
-    """Examples whose `predicted` is parsed, and whose `reference` has the same parse beside the gold spans."""
     read = litbank.read_events if task == "events" else litbank.read_coreference
     passages = read(locate.find("litbank"), split)
     path = _cache_file(cache, [passage.words for passage in passages], ".spacy")
@@ -63,12 +69,7 @@ def parsed_passages(nlp: Language, task: str, split: str, cache: Path) -> list[E
             docs.add(doc)
         with atomic(path) as draft:
             docs.to_disk(draft)
-    examples = []
-    for passage, predicted in zip(passages, DocBin().from_disk(path).get_docs(nlp.vocab)):
-        reference = passage_doc(nlp, passage)
-        reference.from_array(["DEP", "HEAD"], predicted.to_array(["DEP", "HEAD"]))
-        examples.append(Example(predicted, reference))
-    return examples
+    return [passage_example(nlp, *pair) for pair in zip(passages, DocBin().from_disk(path).get_docs(nlp.vocab))]
 
 
 def add_trigger_inputs(nlp: Language, examples: list[Example], cache: Path) -> None:

@@ -19,7 +19,7 @@ TABLES = "tables.json"
 
 
 def read_questions(path: Path) -> list[Question]:
-    return [Question(**record) for record in srsly.read_jsonl(path)]  # type: ignore[arg-type]
+    return [Question(**record) for record in srsly.read_jsonl(path)]
 
 
 def question_choices(path: Path, featurizer: Featurizer) -> list[Choice]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy
 from spacy.tokens import Doc
 
+from .. import storage
 from ..extraction.prose import plain_text, sentences_of
 from ..structures import Event, character_name
 
@@ -63,7 +64,7 @@ def page_data(doc: Doc, events: list[Event]) -> dict[str, Any]:
 
 def ending_data(doc: Doc) -> list[tuple[str, float, list[tuple[str, float]]]]:
     """Each scored ending, with the sentences that moved its probability, the strongest first."""
-    scores = doc.user_data.get(("._.", "ending_scores", None, None))
+    scores = doc.user_data.get(storage.doc_key("ending_scores"))
     if not scores:
         return []
     moves = list(zip((sentence.text for sentence in sentences_of(doc)), doc._.ending_explanation))

@@ -1,0 +1,49 @@
+import os
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+from spacy_narrative.workflows.tables import pages, with_tables
+
+EXAMPLE = re.compile(r"```python\n(.*?)```\n\n```text\n(.*?)```", re.S)
+EXAMPLES = [
+    pytest.param(*example, id=f"{page.stem}-{number}")
+    for page in pages(ROOT)
+    for number, example in enumerate(EXAMPLE.findall(page.read_text()))
+]
+
+
+def numbers_apart(text):
+    parts = re.split(r"(-?\d+(?:\.\d+)?)", text)
+    return [part.split() for part in parts[::2]], [float(number) for number in parts[1::2]]
+
+
+@pytest.mark.parametrize("code, output", EXAMPLES)
+def test_examples_print_what_the_docs_show(code, output, tmp_path, monkeypatch, capsys, request):
+    if "alice.txt" in code:
+        shutil.copy(
+            request.getfixturevalue("data") / "novels/alices_adventures_in_wonderland.txt", tmp_path / "alice.txt"
+        )
+    monkeypatch.chdir(tmp_path)
+    exec(code, {})
+    (words, numbers), (shown_words, shown_numbers) = numbers_apart(capsys.readouterr().out), numbers_apart(output)
+    assert words == shown_words and numbers == pytest.approx(shown_numbers, rel=0.02, abs=0.011)
+
+
+@pytest.mark.parametrize("page", pages(ROOT), ids=lambda page: page.stem)
+def test_tables_are_current_and_links_lead_somewhere(page):
+    text = page.read_text()
+    assert with_tables(text, ROOT) == text
+    assert text.count("```python") == len(EXAMPLE.findall(text))
+    for target in re.findall(r"\]\((?!https:)([^)#]+)", text):
+        assert Path(os.path.normpath(page.parent / target)).exists(), target
+
+
+def test_the_architecture_page_gives_the_import_rule():
+    layers = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"][0]["layers"]
+    rows = re.findall(r"^\| (`.*?`) \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+    assert [row.replace("`", "").replace(",", " |") for row in rows] == layers[::-1]
