@@ -55,7 +55,7 @@ assets:
 
 workflows:
   all: [convert, featurize, pretrain-masked, pretrain-binary, train, evaluate, assemble, package]
-  entailment: [convert, entailment-data, train-entailment, train-contrast, evaluate-entailment]
+  entailment: [convert, entailment-data, train-entailment, train-contrast, train-outcomes, evaluate-entailment]
   events: [train-events, train-litbank, train-characters, evaluate-events]
   features: [table-features]
   lstm: [table-lstm]
@@ -136,11 +136,19 @@ commands:
     outputs: [training/entailment/model-last/ending_scorer]
 
   - name: train-contrast
-    help: "Train them on where the happy ending is wrong, and calibrate them"
+    help: "Train them on stories where the happy ending is wrong"
     script:
       - "${vars.train} configs/entailment.cfg --output training/entailment_contrast --paths.train corpus/entailment/contrast.jsonl --paths.dev corpus/entailment/dev.jsonl ${vars.scorer}.pretrained training/entailment/model-last --vars.learn_rate 0.0004"
-      - "${vars.narrative} step calibrate training/entailment_contrast/model-last corpus/entailment/dev.jsonl --output training/entailment/weights"
     deps: [corpus/entailment, configs/entailment.cfg, training/entailment/model-last/ending_scorer]
+    outputs: [training/entailment_contrast/model-last/ending_scorer]
+
+  # With max_epochs at -1, spaCy keeps the file's order, and so each pair in one batch.
+  - name: train-outcomes
+    help: "Train them on pairs whose outcome turns on one fact, and calibrate them"
+    script:
+      - "${vars.train} configs/entailment.cfg --output training/entailment_outcomes --paths.train corpus/entailment/outcomes.jsonl --paths.dev corpus/entailment/dev.jsonl ${vars.scorer}.pretrained training/entailment_contrast/model-last --training.max_epochs=-1"
+      - "${vars.narrative} step calibrate training/entailment_outcomes/model-last corpus/entailment/dev.jsonl --output training/entailment/weights"
+    deps: [corpus/entailment, configs/entailment.cfg, training/entailment_contrast/model-last/ending_scorer]
     outputs: [training/entailment/weights]
 
   - name: evaluate-entailment

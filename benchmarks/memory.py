@@ -12,17 +12,7 @@ from spacy_narrative.corpora import locate
 
 
 def _peak_gigabytes(source: Path, output: Path, *options: str) -> float:
-    command = [
-        sys.executable,
-        "-m",
-        "spacy",
-        "narrative",
-        "extract",
-        str(source),
-        "--output",
-        str(output),
-        *options,
-    ]
+    command = [sys.executable, "-m", "spacy", "narrative", "extract", str(source), "--output", str(output), *options]
     _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
     if status:
         raise SystemExit(f"{' '.join(command)} failed.")

@@ -9,8 +9,15 @@ from . import documents, setup, steps, stories
 from .output import friendly
 
 narrative = typer.Typer(help="Events, characters and story endings.", no_args_is_help=True)
-command: Callable[..., None]
-for command in (setup.download, setup.demo, stories.score, stories.evaluate, documents.extract, documents.render):
+_COMMANDS: list[Callable[..., None]] = [
+    setup.download,
+    setup.demo,
+    stories.score,
+    stories.evaluate,
+    documents.extract,
+    documents.render,
+]
+for command in _COMMANDS:
     narrative.command()(friendly(command))
 narrative.add_typer(steps.app, name="step")
 spacy_app.add_typer(narrative, name="narrative")

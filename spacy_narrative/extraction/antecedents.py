@@ -3,22 +3,22 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Token
 
-from . import people
+from . import lexicon, people
 from .mentions import Mention
 from .names import Name
-from .predicates import children
+from .predicates import children, lemma_of
 from .quotes import quote_numbers
 from .subjects import first_conjunct
 
 _RECENT_MENTIONS, _RECENT_NAMES, _COMING_NAMES = 16, 8, 4
 _REACH = 120
 _ROLES = (("nsubj", "nsubjpass"), ("dobj", "dative"), ("pobj",), ("poss",), ("appos", "attr"), ("npadvmod",))
-FEATURE_COUNT = 67
+FEATURE_COUNT = 84
 
 
 class Question(NamedTuple):
@@ -83,6 +83,8 @@ class _Scene:
         self.clauses = [_clause(mention.head) for mention in mentions]
         self.counts = Counter(mention.entity for mention in mentions if mention.entity)
         self.commonest = max(self.counts.values(), default=1)
+        self.turns = list(accumulate(self.quotes, max))
+        self.as_subject = Counter(m.entity for m in mentions if m.entity and m.head.dep_.startswith("nsubj"))
         self.first = {mention.entity: i for i, mention in reversed(list(enumerate(mentions)))}
         self.narrated = {m.entity for m in mentions if m.head.dep_.startswith("nsubj") and not self.quotes[m.head.i]}
         # Which pronoun tends to come straight after each entity: a hint at a gender that no list knows.
@@ -104,6 +106,11 @@ class _Scene:
             head.lower_ in people.PLAIN_PERSON_NOUNS,
             self.counts[mention.entity] / self.commonest,
             self.counts[mention.entity] == 1,
+            head.dep_ == "nsubj" and lemma_of(head.head) in lexicon.SPEECH,
+            head.dep_ in ("amod", "compound", "nmod"),
+            bool(children(head, "appos", "relcl")),
+            head.dep_ == "conj" or bool(children(head, "conj")),
+            mention.span.start == 0 or head.doc[mention.span.start].is_sent_start is True,
         ]
 
     def _agreement(self, anaphor: Mention, other: Mention) -> list[float]:
@@ -160,6 +167,11 @@ class _Scene:
                 self.quotes[anaphor.i] == self.quotes[head.i],
                 anaphor.head.i == head.i or head.head.i == anaphor.i,
                 head.head.lower_ == "of",
+                head.head.lower_ in ("like", "than", "as"),
+                *(abs(self.turns[anaphor.i] - self.turns[head.i]) == turns for turns in (0, 1, 2)),
+                head.head.i < anaphor.i <= head.head.right_edge.i,
+                anaphor.lower_ == head.lower_,
+                math.log1p(self.as_subject[other.entity]) / 2,
             ]
             pair = [*self.traits[j], *self._agreement(mentions[i], other), *relation]
             yield [*self.traits[i], is_reflexive, i == j, *([0.0] * len(pair) if i == j else pair)]

@@ -84,21 +84,7 @@ MASS_NOUNS = words(
     sunlight supper sweat talk tea thunder time trade traffic trouble truth war water weather wind wine winter word
     work"""
 )
-ABSTRACT_SUFFIXES = (
-    "ness",
-    "tion",
-    "sion",
-    "ing",
-    "ity",
-    "ence",
-    "ance",
-    "ment",
-    "ism",
-    "ship",
-    "age",
-    "ure",
-    "thing",
-)
+ABSTRACT_SUFFIXES = tuple(words("ness tion sion ing ity ence ance ment ism ship age ure thing"))
 PLACE_WORDS = words(
     """abbey avenue bank bay bridge castle cathedral church city club co college company corp county court farm
     grange hall hill hospital hotel house inc inn island lake lane lodge ltd manor mountain mountains ocean palace

@@ -11,7 +11,7 @@ from .wrapping import architecture, wrap
 
 
 @architecture("spacy_narrative.AntecedentRanker.v1")
-def build_antecedent_ranker(hidden_width: int = 64, dropout: float = 0.1) -> Model:
+def build_antecedent_ranker(hidden_width: int = 64, dropout: float = 0.2) -> Model:
     """Scores (pronoun, candidate) pairs from their rows of `pair_features`."""
     return wrap(pair_ranker(features=FEATURE_COUNT, hidden_width=hidden_width, dropout=dropout), _collate)
 

@@ -106,7 +106,8 @@ class Recontextualizer(PretrainedPipe):
             return 0.0
         self.seen.update(fingerprint(example.reference.text) for example in examples)
         guesses, backprop = self.model.begin_update(batch)
-        errors = guesses - self.model.ops.asarray(_hidden_events(batch))
+        hidden: Any = _hidden_events(batch)
+        errors = guesses - self.model.ops.asarray(hidden)
         backprop(2 * errors / len(errors))
         return float((errors**2).mean())
 

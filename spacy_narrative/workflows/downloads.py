@@ -26,10 +26,8 @@ def _from_conda_forge(name: str, client: str) -> bool:
         if not _succeeds(client, "create", "-y", "--no-deps", "-p", str(prefix), *channel, f"spacy-model-{name}=3.8"):
             return False
         for metadata in prefix.rglob(f"{name}-*.dist-info"):
-            for folder in (
-                metadata.with_name(name),
-                metadata,
-            ):  # the metadata last: it marks the install as done
+            # The metadata goes last, as it marks the install as done.
+            for folder in (metadata.with_name(name), metadata):
                 shutil.copytree(folder, Path(sysconfig.get_path("purelib")) / folder.name, dirs_exist_ok=True)
             return True
     return False

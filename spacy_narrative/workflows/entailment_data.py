@@ -10,8 +10,9 @@ from ..corpora.overlap import without_overlap
 from ..corpora.stories import Story, read_ecare_effects, read_stories, write_stories
 from .convert import clean_rocstories
 
-CONTRASTS, FLIPPED_PAIRS = Path("assets/contrast_stories.jsonl"), Path("assets/flipped_pairs.jsonl")
-_DEV_EFFECTS, _DEV_CONTRASTS = 200, 50
+CONTRASTS, OUTCOMES = Path("assets/contrast_stories.jsonl"), Path("assets/outcome_stories.jsonl")
+FLIPPED_PAIRS = Path("assets/flipped_pairs.jsonl")
+_DEV_EFFECTS, _DEV_CONTRASTS, _DEV_OUTCOMES = 200, 50, 120
 _OPPOSITES, _REVISITED = 800, 500
 
 
@@ -26,11 +27,16 @@ def _vary_context(story: Story, others: list[Story], rng: random.Random) -> Stor
     return story
 
 
+def _pairs(stories: list[Story]) -> list[list[Story]]:
+    return [stories[start : start + 2] for start in range(0, len(stories), 2)]
+
+
 def prepare_entailment(corpus: Path, output: Path, effects: int) -> None:
     """Write one pass over each stage's mix, the dev set, and e-CARE's own dev questions to report on.
 
     Stage one has each story twice, once with a varied context, and e-CARE's effects. It learns that a happy ending
-    is usually right. Stage two unlearns that on stories where it is not, and revisits some of the rest.
+    is usually right. Stage two unlearns that on stories where it is not, and revisits some of the rest. Stage three
+    is read in order, with both sides of a pair in one batch, where any preference for an ending cancels out.
     """
     rng = random.Random(0)
     train, dev = read_stories(corpus / "train.jsonl"), read_stories(corpus / "dev.jsonl")
@@ -47,5 +53,12 @@ def prepare_entailment(corpus: Path, output: Path, effects: int) -> None:
     opposites = opposite_endings(clean_rocstories(locate.find_story_cloze()), _OPPOSITES)
     revisited = rng.sample(train, min(_REVISITED, len(train))) + ecare_train[effects:][:_REVISITED]
     write_stories(output / "contrast.jsonl", 3 * contrast_train + opposites + revisited)
-    write_stories(output / "dev.jsonl", dev + ecare_dev + contrast_dev)
+
+    outcomes = read_stories(OUTCOMES)
+    outcome_dev, outcome_train = outcomes[-_DEV_OUTCOMES:], outcomes[:-_DEV_OUTCOMES]
+    revisited = rng.sample(train, min(_REVISITED, len(train))) + ecare_train[effects + _REVISITED :][:_REVISITED]
+    pairs = _pairs(3 * outcome_train + contrast_train + revisited)
+    rng.shuffle(pairs)
+    write_stories(output / "outcomes.jsonl", [story for pair in pairs for story in pair])
+    write_stories(output / "dev.jsonl", dev + ecare_dev + contrast_dev + outcome_dev)
     write_stories(output / "ecare.jsonl", [replace(story, source="e-CARE dev, effects") for story in ecare_test])
