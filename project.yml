@@ -146,7 +146,7 @@ commands:
   - name: train-outcomes
     help: "Train them on pairs whose outcome turns on one fact, and calibrate them"
     script:
-      - "${vars.train} configs/entailment.cfg --output training/entailment_outcomes --paths.train corpus/entailment/outcomes.jsonl --paths.dev corpus/entailment/dev.jsonl ${vars.scorer}.pretrained training/entailment_contrast/model-last --training.max_epochs=-1"
+      - "${vars.train} configs/entailment.cfg --output training/entailment_outcomes --paths.train corpus/entailment/outcomes.jsonl --paths.dev corpus/entailment/dev.jsonl ${vars.scorer}.pretrained training/entailment_contrast/model-last --training.max_epochs=-1 --vars.learn_rate 0.0003"
       - "${vars.narrative} step calibrate training/entailment_outcomes/model-last corpus/entailment/dev.jsonl --output training/entailment/weights"
     deps: [corpus/entailment, configs/entailment.cfg, training/entailment_contrast/model-last/ending_scorer]
     outputs: [training/entailment/weights]

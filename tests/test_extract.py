@@ -84,7 +84,7 @@ def test_every_format_has_the_same_events(two, tmp_path):
 
 
 def test_a_text_past_max_length_keeps_offsets_and_characters(tmp_path):
-    body = "Edda left home.\r\n\r\n" + (" " * 100_000 + "\r\n\r\nSnow fell.\r\n\r\n") * 11 + "She\r\nreturned.\r\n"
+    body = "Edda left home.\r\n\r\n" + (" " * 95_000 + "\r\n\r\nSnow fell.\r\n\r\n") * 11 + "She\r\nreturned.\r\n"
     text = f"Blurb.\r\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\r\n{body}"
     (tmp_path / "book.txt").write_bytes(text.encode())
     found = records(cli("extract", tmp_path / "book.txt").stdout)

@@ -17,7 +17,7 @@ from spacy_narrative.nn.recontext import ReContext, WindowClassifier
 NOUN, VERB = 0, 3
 
 
-def test_similarity_features_against_values_worked_by_hand():
+def test_similarity_features_against_values_worked_out_independently():
     story, ending = numpy.array([[1.0, 0, NOUN], [0, 1, VERB]]), numpy.array([[3.0, 4, VERB]])
     features = similarity.ending_features(story, ending)
     assert features["endings"] == pytest.approx([3, 4])
@@ -40,7 +40,7 @@ def test_ranking_equals_averaging_each_pair_over_both_orders():
     scores = rank_by_pairs(endings, weights)
     for i, j in ((0, 1), (1, 2), (2, 0)):
         forward, backward = (torch.cat([endings[a], endings[b]]) @ weights.flatten() for a, b in ((i, j), (j, i)))
-        assert scores[i] - scores[j] == pytest.approx((forward - backward) / 2, abs=1e-5)
+        assert float(scores[i] - scores[j]) == pytest.approx(float(forward - backward) / 2, abs=1e-5)
 
 
 @torch.no_grad()
@@ -53,7 +53,9 @@ def test_the_lstm_starts_each_ending_from_its_story_and_ignores_padding():
     weights = lstm.focus(torch.tanh(lstm.from_story(words) + lstm.from_ending(last))).softmax(0)
     attended = torch.tanh(lstm.project_mix((weights * words).sum(0)) + lstm.project_ending(last))
     expected = rank_by_pairs(torch.cat([last, attended]), lstm.weights)
-    assert lstm(stories, [5, 2], endings, [3, 4], torch.tensor([1, 0]))[0] == pytest.approx(expected, abs=1e-5)
+    assert lstm(stories, [5, 2], endings, [3, 4], torch.tensor([1, 0]))[0].item() == pytest.approx(
+        expected.item(), abs=1e-5
+    )
 
 
 @torch.no_grad()

@@ -75,7 +75,7 @@ print([name for name in sys.modules if name.startswith(("spacy_narrative.models"
     assert python("-c", script).stdout.strip() == "[]"
 
 
-def test_metrics_against_values_worked_by_hand():
+def test_metrics_against_values_worked_out_independently():
     assert metrics.accuracy([True] * 8 + [False] * 2)["ci95"] == pytest.approx([0.4902, 0.9433], abs=1e-4)
     assert metrics.calibration_error([0.95, 0.95, 0.6, 0.6], [True, False, True, True]) == pytest.approx(0.425)
     assert metrics.paired_test([True] * 5 + [False], [False] * 6)["p_value"] == pytest.approx(2 / 32)

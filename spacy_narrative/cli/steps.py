@@ -177,11 +177,16 @@ def mcnc_corpus(
 
 
 @step
-def mcnc(corpora: list[Path], output: Output = Path("metrics/mcnc.json"), row: Only = None) -> None:
+def mcnc(
+    corpora: list[Path],
+    output: Output = Path("metrics/mcnc.json"),
+    recontext_questions: Annotated[int, Option(min=1, help="To train Re-Context on, which is slow.")] = 6000,
+    row: Only = None,
+) -> None:
     """Wilner et al., table 1, with its controls, on prepared corpora."""
     from ..workflows.next_event import mcnc_rows
 
-    _run_rows(mcnc_rows(corpora), output, row)
+    _run_rows(mcnc_rows(corpora, recontext_questions), output, row)
 
 
 @step

@@ -23,12 +23,19 @@ def build_eventcomp(
     event_width: int = 768,
     hidden_width: int = 72,
     dropout: float = 0.1,
+    product: bool = False,
 ) -> EndingModel:
-    """EventComp on an encoder's vectors. `unit` is "events" (verb and arguments), "verbs" or "sentences"."""
+    """EventComp on an encoder's vectors.
+
+    unit: "events" (verb and arguments), "verbs" or "sentences".
+    product: add a weighted dot product of the two events, which the paper does not have.
+    """
     spec = EncoderSpec.resolve(encoder, layer)
     featurizer = encoder_featurizer(unit, spec)
     width = spec.width * (4 if unit == "events" else 1)
-    module = EventComp(input_width=width, event_width=event_width, hidden_width=hidden_width, dropout=dropout)
+    module = EventComp(
+        input_width=width, event_width=event_width, hidden_width=hidden_width, dropout=dropout, product=product
+    )
     return wrap(module, partial(_collate, width, average_verbs), featurizer=featurizer, encoder_name=str(spec))
 
 

@@ -13,7 +13,7 @@ from .convert import clean_rocstories
 CONTRASTS, OUTCOMES = Path("assets/contrast_stories.jsonl"), Path("assets/outcome_stories.jsonl")
 FLIPPED_PAIRS = Path("assets/flipped_pairs.jsonl")
 _DEV_EFFECTS, _DEV_CONTRASTS, _DEV_OUTCOMES = 200, 50, 120
-_OPPOSITES, _REVISITED = 800, 500
+_OPPOSITES, _REVISITED, _LAST_EFFECTS = 800, 500, 300
 
 
 def _vary_context(story: Story, others: list[Story], rng: random.Random) -> Story:
@@ -56,9 +56,9 @@ def prepare_entailment(corpus: Path, output: Path, effects: int) -> None:
 
     outcomes = read_stories(OUTCOMES)
     outcome_dev, outcome_train = outcomes[-_DEV_OUTCOMES:], outcomes[:-_DEV_OUTCOMES]
-    revisited = rng.sample(train, min(_REVISITED, len(train))) + ecare_train[effects + _REVISITED :][:_REVISITED]
-    pairs = _pairs(3 * outcome_train + contrast_train + revisited)
-    rng.shuffle(pairs)
-    write_stories(output / "outcomes.jsonl", [story for pair in pairs for story in pair])
+    revisited = train + ecare_train[effects + _REVISITED :][:_LAST_EFFECTS]
+    groups = _pairs(2 * outcome_train + contrast_train) + _pairs(rng.sample(revisited, len(revisited) // 2 * 2))
+    rng.shuffle(groups)
+    write_stories(output / "outcomes.jsonl", [story for group in groups for story in group])
     write_stories(output / "dev.jsonl", dev + ecare_dev + contrast_dev + outcome_dev)
     write_stories(output / "ecare.jsonl", [replace(story, source="e-CARE dev, effects") for story in ecare_test])

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy
 import spacy
 from spacy.cli.train import train as spacy_train
 
@@ -100,8 +99,7 @@ def outcomes(pipeline: Path, test: Path, *, precision: str | None = None, **mode
 
 def median_run(runs: Sequence[Sequence[bool]]) -> Figure:
     figures = sorted(map(metrics.accuracy, runs), key=lambda figure: figure["accuracy"])
-    pooled = float(numpy.mean([figure["accuracy"] for figure in figures]))
-    return {**figures[len(figures) // 2], "runs": [figure["accuracy"] for figure in figures], "mean": pooled}
+    return {**figures[len(figures) // 2], "runs": [figure["accuracy"] for figure in figures]}
 
 
 def run_rows(rows: Sequence[Row], output: Path, only: Sequence[str]) -> list[Figure]:

@@ -21,12 +21,15 @@ from .lab import Figure, Row
 _MODELS: dict[str, tuple[str, float | None, str, dict[str, Any]]] = {
     "verbs": ("EventComp, verbs only", 92.22, "eventcomp", {"unit": "verbs"}),
     "events": ("EventComp, full event", 92.13, "eventcomp", {"unit": "events"}),
+    "product": ("EventComp, verbs only, with our product term", None, "eventcomp", {"unit": "verbs", "product": True}),
     "recontext": ("Re-Context", 86.92, "recontext", {"head": "flattened", "training_combinations": 1}),
     "words": ("Word-vector EventComp, full event", 49.57, "word_eventcomp", {"verbs_only": False}),
     "word-verbs": ("Word-vector EventComp, verbs only", 24.57, "word_eventcomp", {"verbs_only": True}),
-    "cosine": ("Cosine of verb vectors, untrained", None, "", {}),
+    "cosine": ("Cosine of centred verb vectors, untrained", None, "", {}),
 }
-_RECONTEXT_QUESTIONS, _DEV_QUESTIONS = 6000, 200
+_DEV_QUESTIONS, _RECONTEXT_TEST_QUESTIONS = 200, 1000
+# A document has one chain and many windows.
+_CHAIN_EPOCHS = 3
 
 
 def _subset(path: Path, count: int) -> Path:
@@ -37,35 +40,38 @@ def _subset(path: Path, count: int) -> Path:
     return subset
 
 
-def _trained(corpus: Path, key: str, setting: str) -> Path:
+def _trained(corpus: Path, key: str, setting: str, recontext_questions: int) -> Path:
     _, _, config, model = _MODELS[key]
     name, data = f"mcnc-{corpus.name}-{setting}-{key}", corpus / f"{setting}.train.jsonl"
     dev = _subset(corpus / f"{setting}.dev.jsonl", _DEV_QUESTIONS)
     if key != "recontext":
-        return lab.train(name, config, data, dev, model=model)
-    data = _subset(data, _RECONTEXT_QUESTIONS)
+        return lab.train(name, config, data, dev, model=model, epochs=_CHAIN_EPOCHS if setting == "chains" else 1)
+    data = _subset(data, recontext_questions)
     start = lab.train(f"{name}-masked", "masked", data, dev, epochs=1)
     return lab.train(name, config, data, dev, model=model, start=start, epochs=1, learn_rate=0.0003)
 
 
 def _cosine_outcomes(test: Path) -> list[bool]:
+    choices, labels = lab.labelled_choices(test, VerbVectors(EncoderSpec.resolve(DEFAULT_ENCODER, None)))
+    mean = numpy.concatenate([choice.story[0] for choice in choices], dtype=numpy.float32).mean(axis=0)
+
     def directions(units: list[numpy.ndarray]) -> numpy.ndarray:
-        vectors = numpy.concatenate(units, dtype=numpy.float32)
+        vectors = numpy.concatenate(units, dtype=numpy.float32) - mean
         return vectors / numpy.linalg.norm(vectors, axis=1, keepdims=True)
 
-    choices, labels = lab.labelled_choices(test, VerbVectors(EncoderSpec.resolve(DEFAULT_ENCODER, None)))
     guesses = ((directions(c.endings) @ directions(c.story).T).mean(axis=1).argmax() for c in choices)
     return [bool(guess == label) for guess, label in zip(guesses, labels)]
 
 
-def _measure(corpus: Path, key: str, setting: str) -> Figure:
+def _measure(corpus: Path, key: str, setting: str, recontext_questions: int) -> Figure:
     test = corpus / f"{setting}.test.jsonl"
     if key == "recontext":
-        test = _subset(test, _RECONTEXT_QUESTIONS // 4)
+        test = _subset(test, _RECONTEXT_TEST_QUESTIONS)
     if key == "cosine":
         outcomes = _cosine_outcomes(test)
     else:  # the two controls test the model of the paper's setting
-        outcomes = lab.outcomes(_trained(corpus, key, "chains" if setting == "chains" else "windows"), test)
+        trained = _trained(corpus, key, "chains" if setting == "chains" else "windows", recontext_questions)
+        outcomes = lab.outcomes(trained, test)
     by_document = defaultdict(list)
     for question, outcome in zip(read_questions(test), outcomes):
         by_document[question.document].append(outcome)
@@ -73,15 +79,15 @@ def _measure(corpus: Path, key: str, setting: str) -> Figure:
     return {**grouped_accuracy(list(by_document.values())), "setting": setting, "documents": documents}
 
 
-def mcnc_rows(corpora: list[Path]) -> list[Row]:
+def mcnc_rows(corpora: list[Path], recontext_questions: int) -> list[Row]:
     return [
         Row(
             f"{corpus.name}-{key}-{setting}",
             f"mcnc-{corpus.name}",
             label,
             published if setting == "windows" else None,
-            partial(_measure, corpus, key, setting),
-            f"smaller: at most {_RECONTEXT_QUESTIONS:,} training questions" if key == "recontext" else "",
+            partial(_measure, corpus, key, setting, recontext_questions),
+            f"smaller: at most {recontext_questions:,} training questions" if key == "recontext" else "",
         )
         for corpus, (key, (label, published, _, _)), setting in product(corpora, _MODELS.items(), SETTINGS)
     ]
