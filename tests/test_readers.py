@@ -134,6 +134,17 @@ def test_a_bad_file_is_named_with_its_line_and_cause(saved, content, message):
         read_stories(saved(content))
 
 
+def test_a_missing_first_sentence_is_not_passed_over(saved):
+    with pytest.raises(InputError, match="line 2: the columns sentence2, sentence3 skip"):
+        read_stories(saved("sentence2,sentence3,ending1,ending2\nShe ran.,She fell.,She cried.,She flew.\n"))
+
+
+@pytest.mark.parametrize("content", ["", "id,text\n"])
+def test_a_table_with_no_documents_gets_a_notice(saved, caplog, content):
+    assert list(scan_documents([saved(content, "file.csv")])) == []
+    assert "holds no documents" in caplog.text
+
+
 def test_bombs_and_huge_records_are_refused(saved, monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_ALWAYS_ALLOWED", 1000)
     packed = io.BytesIO()

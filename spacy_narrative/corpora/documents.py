@@ -64,8 +64,11 @@ def holds_records(path: Path, columns: Columns) -> bool:
 def _read_file(path: Path) -> Iterator[Document | InputError]:
     name = source_name(path)
     if holds_records(path, DOCUMENT_COLUMNS):
+        row = None
         for row in scan_rows(path, DOCUMENT_COLUMNS):
             yield row if isinstance(row, InputError) else _from_row(row)
+        if row is None:
+            logger.warning("%s holds no documents. Check that it is the right file.", name)
         return
     with open_bytes(path) as file:
         text = decode(file, name)

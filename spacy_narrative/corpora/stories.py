@@ -54,7 +54,7 @@ def _text(row: Row, key: str) -> str:
 def _numbered(row: Row, pattern: re.Pattern[str]) -> list[str]:
     """The values of numbered columns in order. Empty ones at the end are columns that this row doesn't use."""
     keys = sorted((int(match[1]), key) for key in row.by_key if (match := pattern.fullmatch(key)))
-    if keys and [number - keys[0][0] for number, _ in keys] != list(range(len(keys))):
+    if keys and [number - min(keys[0][0], 1) for number, _ in keys] != list(range(len(keys))):
         raise row.error(f"the columns {', '.join(key for _, key in keys)} skip or repeat a number. Mend them.")
     while keys and row.first(keys[-1][1]) is None:
         keys.pop()
