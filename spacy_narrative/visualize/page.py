@@ -24,8 +24,8 @@ _ARTICLE = """<article><header><h1>{title}</h1>
 <span class="event negated">negated</span> <span class="agent">agent</span> <span class="patient">patient</span>
 <span class="oblique">oblique</span> <span>Choose an event; the arrow keys, Home and End move between them.</span></p>
 </header>
-<section class="text" aria-label="Text">{text}</section>
-<aside><section class="details" aria-live="polite" aria-label="Chosen event"></section>{endings}</aside>
+<div class="story"><section class="text" aria-label="Text">{text}</section>{endings}</div>
+<aside><section class="details" aria-live="polite" aria-label="Chosen event"></section></aside>
 <section class="timeline" aria-label="Timeline"></section>
 <script type="application/json">{data}</script></article>"""
 
