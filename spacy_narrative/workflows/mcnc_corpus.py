@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from ..corpora import mcnc
 from ..corpora.documents import read_documents
+from ..errors import InputError, logger
 from ..extraction.predicates import lemma_of, verbs
 from ..extraction.prose import sentences_of
 from ..files import atomic, write_json, write_jsonl
@@ -42,6 +43,8 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
 
     `limit` bounds the documents that are taken from each path.
     """
+    if output.exists() and not (output / TABLES).exists() and (output.is_file() or any(output.iterdir())):
+        raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
     nlp = load_parser()
     nlp.add_pipe("character_linker")
     encoder = Encoder(EncoderSpec.resolve(hub.DEFAULT_ENCODER, None))
@@ -73,7 +76,19 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
 def _write_questions(corpora: dict[str, mcnc.Corpus], folder: Path, rounds: int) -> None:
     lemmas = mcnc.common_predicates(corpora["train"])
     for setting in mcnc.SETTINGS:
-        for split, corpus in corpora.items():
-            seeds = range(rounds if split == "train" else 1)
-            questions = (question for seed in seeds for question in mcnc.make_questions(corpus, setting, lemmas, seed))
+        try:
+            splits = {
+                split: [
+                    question
+                    for seed in range(rounds if split == "train" else 1)
+                    for question in mcnc.make_questions(corpus, setting, lemmas, seed)
+                ]
+                for split, corpus in corpora.items()
+            }
+        except InputError as error:
+            if setting == "windows":
+                raise
+            logger.warning("Leaving out one setting: %s", error)
+            continue
+        for split, questions in splits.items():
             write_jsonl(folder / f"{setting}.{split}.jsonl", (question._asdict() for question in questions))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy
 
 from ..corpora.mcnc import SETTINGS
+from ..errors import InputError
 from ..evaluation.metrics import grouped_accuracy
 from ..files import read_json, write_jsonl
 from ..models.encoder import EncoderSpec
@@ -80,6 +81,10 @@ def _measure(corpus: Path, key: str, setting: str, recontext_questions: int) -> 
 
 
 def mcnc_rows(corpora: list[Path], recontext_questions: int) -> list[Row]:
+    """A row for each model, in each setting that the corpus has questions for."""
+    for corpus in corpora:
+        if not (corpus / TABLES).exists():
+            raise InputError.at(corpus, None, "is not a next-event corpus. Make one with `step mcnc-corpus`.")
     return [
         Row(
             f"{corpus.name}-{key}-{setting}",
@@ -90,4 +95,5 @@ def mcnc_rows(corpora: list[Path], recontext_questions: int) -> list[Row]:
             f"smaller: at most {recontext_questions:,} training questions" if key == "recontext" else "",
         )
         for corpus, (key, (label, published, _, _)), setting in product(corpora, _MODELS.items(), SETTINGS)
+        if (corpus / f"{setting}.test.jsonl").exists()
     ]
