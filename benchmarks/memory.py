@@ -1,6 +1,5 @@
 """The peak memory of `spacy narrative extract`. It needs Linux."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,13 +9,18 @@ from typing import Any
 
 from spacy_narrative.corpora import locate
 
+# A process inherits its parent's peak, and this one may have loaded models. So a small process starts the command.
+_LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
 
 def _peak_gigabytes(source: Path, output: Path, *options: str) -> float:
     command = [sys.executable, "-m", "spacy", "narrative", "extract", str(source), "--output", str(output), *options]
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed.")
-    return usage.ru_maxrss * 1024 / 1e9
+    kibibytes = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *command])
+    return int(kibibytes) * 1024 / 1e9
 
 
 def novel() -> dict[str, Any]:
