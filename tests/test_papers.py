@@ -10,7 +10,7 @@ from spacy_narrative.corpora.opposites import opposite_endings
 from spacy_narrative.corpora.stories import Story
 from spacy_narrative.models import eventcomp, similarity
 from spacy_narrative.models.contract import Choice
-from spacy_narrative.nn.eventcomp import EventComp
+from spacy_narrative.nn.eventcomp import EventComp, Standardize
 from spacy_narrative.nn.pairwise import ConditionalLSTM, rank_by_pairs
 from spacy_narrative.nn.recontext import ReContext, WindowClassifier
 
@@ -62,6 +62,7 @@ def test_the_lstm_starts_each_ending_from_its_story_and_ignores_padding():
 def test_eventcomp_averages_pairs_with_each_sentence_counting_once():
     torch.manual_seed(0)
     module, events = EventComp(input_width=2, event_width=3, hidden_width=4, dropout=0), torch.randn(4, 2)
+    module.eval()  # in training, the first batch sets the standardisation
 
     def pair(context):
         composed = torch.selu(torch.cat([module.context(events[context]), module.candidate(events[3])]))
@@ -72,6 +73,13 @@ def test_eventcomp_averages_pairs_with_each_sentence_counting_once():
     assert module(*map(torch.from_numpy, arrays), count) == pytest.approx(
         (pair(0) + pair(1)) / 4 + pair(2) / 2, abs=1e-5
     )
+
+
+def test_inputs_are_standardised_by_the_first_training_batch_alone():
+    standardize, first = Standardize(2), torch.tensor([[1.0, 10], [3, 14], [5, 18]])
+    assert standardize.eval()(first).tolist() == first.tolist()
+    assert standardize.train()(first).tolist() == [[-1, -1], [0, 0], [1, 1]]
+    assert standardize(first + 4).tolist() == [[1, 0], [2, 1], [3, 2]]
 
 
 def test_the_block_has_the_papers_sizes():
