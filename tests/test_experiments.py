@@ -28,6 +28,17 @@ def test_measuring_some_rows_keeps_the_others_in_order(tmp_path):
     assert figures["accuracy"] == 0.4
 
 
+def test_a_row_that_another_run_adds_meanwhile_is_kept(tmp_path):
+    output, figure = tmp_path / "rows.json", {"accuracy": 1, "n": 1, "ci95": [0, 1]}
+
+    def measure_slowly():
+        run_rows([Row("quick", "a", "", None, lambda: figure)], output, [])
+        return figure
+
+    run_rows([Row("slow", "b", "", None, measure_slowly)], output, [])
+    assert [row["key"] for row in read_json(output)["rows"]] == ["quick", "slow"]
+
+
 def test_preparing_a_corpus_spares_a_folder_of_other_files(tmp_path):
     (tmp_path / "novel.txt").write_text("Ann ran.")
     result = cli("step", "mcnc-corpus", tmp_path, "--output", tmp_path)

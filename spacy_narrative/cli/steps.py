@@ -116,7 +116,10 @@ def _run_rows(rows: list[Any], output: Path, only: list[str] | None) -> None:
     for key in only or []:
         check_option("--row", key, tuple(row.key for row in rows))
     figures = run_rows(rows, output, only or [])
-    cells = [[row["key"], row["published"] or "-", percent(row), row["n"], row.get("coverage", 1)] for row in figures]
+    cells = [
+        [row["key"], row["published"] or "-", percent(row), row["n"], f"{row.get('coverage', 1):.0%}"]
+        for row in figures
+    ]
     print(table(["Row", "Published", "Ours", "n", "Coverage"], cells, align=True))
 
 

@@ -102,19 +102,26 @@ def median_run(runs: Sequence[Sequence[bool]]) -> Figure:
     return {**figures[len(figures) // 2], "runs": [figure["accuracy"] for figure in figures]}
 
 
+def _merge(figure: Figure, rows: Sequence[Row], output: Path) -> None:
+    # Read afresh: a row can take an hour, in which another run may have added its own.
+    known = {row["key"]: row for row in read_json(output)["rows"]} if output.exists() else {}
+    tables = [*(row["table"] for row in known.values()), *(row.table for row in rows)]
+    places = {row.key: place for place, row in enumerate(rows)}
+    known[figure["key"]] = figure
+    ordered = sorted(known.values(), key=lambda kept: (tables.index(kept["table"]), places.get(kept["key"], 0)))
+    main = {name: ordered[0][name] for name in ("accuracy", "n", "ci95")}
+    write_json(output, {"format": metrics.FORMAT, **main, "rows": ordered})
+
+
 def run_rows(rows: Sequence[Row], output: Path, only: Sequence[str]) -> list[Figure]:
     """Measure all the rows, or the named ones, and merge each into the metrics file as it finishes.
 
     The file's other rows are kept, and its first row is its main figure.
     """
-    known = {row["key"]: row for row in read_json(output)["rows"]} if output.exists() else {}
-    tables = [*(row["table"] for row in known.values()), *(row.table for row in rows)]
-    places = {row.key: place for place, row in enumerate(rows)}
-    chosen = [row for row in rows if not only or row.key in only]
-    for row in chosen:
-        described = {"key": row.key, "table": row.table, "label": row.label, "published": row.published}
-        known[row.key] = {**described, "note": row.note, **row.measure()}
-        ordered = sorted(known.values(), key=lambda kept: (tables.index(kept["table"]), places.get(kept["key"], 0)))
-        main = {name: ordered[0][name] for name in ("accuracy", "n", "ci95")}
-        write_json(output, {"format": metrics.FORMAT, **main, "rows": ordered})
-    return [known[row.key] for row in chosen]
+    figures = []
+    for row in rows:
+        if not only or row.key in only:
+            described = {"key": row.key, "table": row.table, "label": row.label, "published": row.published}
+            figures.append({**described, "note": row.note, **row.measure()})
+            _merge(figures[-1], rows, output)
+    return figures
