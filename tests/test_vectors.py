@@ -175,3 +175,17 @@ def test_pickled_weights_are_refused(parser, tmp_path):
 def test_an_encoder_that_is_not_the_weights_own_is_refused(small, full):
     with pytest.raises(NarrativeError, match="bert-base-uncased.*MiniLM"):
         full.get_pipe("recontextualizer")(small("Ivo fell."))
+
+
+def test_a_short_story_has_the_same_context_vectors_on_any_number_of_threads(full):
+    def agrees(text):
+        results, before = [], torch.get_num_threads()
+        for threads in (1, 2):
+            torch.set_num_threads(threads)
+            results.append([event.context_vector.tolist() for event in full(text)._.events])
+        torch.set_num_threads(before)
+        return results[0] == results[1]
+
+    if not agrees("Ivo fell. He wept. " * 6):
+        pytest.skip("This processor's rounding depends on the number of threads at any length.")
+    assert agrees("Ivo fell. He wept.")

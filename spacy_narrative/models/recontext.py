@@ -13,6 +13,8 @@ from .featurizers import encoder_featurizer
 from .wrapping import architecture, module_of, wrap
 
 _WINDOWS_AT_ONCE = 256
+# BLAS splits the sums of a very short matrix between threads, so its rounding would depend on their number.
+_FEWEST_WINDOWS = 8
 
 
 class MaskedWindows(NamedTuple):
@@ -55,6 +57,7 @@ def recontextualize(
     for start in range(0, len(windows), _WINDOWS_AT_ONCE):
         part = slice(start, start + _WINDOWS_AT_ONCE)
         rows, kept = numpy.array(windows[part]), numpy.array(outputs[part])
+        rows = numpy.resize(rows, (max(len(rows), _FEWEST_WINDOWS), WINDOW))
         with torch.inference_mode():
             results = block(torch.from_numpy(table[rows]).to(device), torch.from_numpy(rows >= 0).to(device))
         vectors, weights = (result.cpu().numpy() for result in results)
