@@ -159,7 +159,4 @@ def test_workers_give_the_same_records(workers, tmp_path, monkeypatch):
     alone = records(cli("extract", path, "--vectors").stdout)
     result = python("-c", SMALL_BATCHES, "narrative", "extract", path, "--vectors", *workers)
     assert result.returncode == 0, result.stderr
-    shared = records(result.stdout)
-    for own, other in zip(alone, shared):  # on some processors, rounding depends on the number of threads
-        assert own.pop("context_vector") == pytest.approx(other.pop("context_vector"), abs=1e-5)
-    assert len(alone) > 50 and shared == alone
+    assert len(alone) > 50 and records(result.stdout) == alone
