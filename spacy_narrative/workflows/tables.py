@@ -29,7 +29,7 @@ def _scorers(load: Load) -> str:
         "Control: with no story": [figures["controls"]["no_story"] for figures in cloze],
         "Control: with another item's story": [figures["controls"]["other_story"] for figures in cloze],
         "e-CARE dev, effect questions": ecare,
-        "Flipped pairs (model-written), both sides right": [figures["both_of_pair"] for figures in pairs],
+        "Flipped pairs (model-written, used in development), both sides right": [f["both_of_pair"] for f in pairs],
     }
     cells = [[label, f"{own[0]['n']:,}", *map(percent, own)] for label, own in rows.items()]
     cells.append(
