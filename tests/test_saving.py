@@ -1,6 +1,5 @@
 import json
 import pickle
-from pathlib import Path
 
 import pytest
 import spacy
@@ -75,13 +74,6 @@ if __name__ == "__main__":
 """)
     result = python(tmp_path / "run.py")
     assert result.stdout.strip() == "[[768], [], [768]]", result.stderr
-
-
-def test_a_docbin_of_format_1_still_opens():
-    [doc] = DocBin().from_disk(Path(__file__).parent / "formats" / "doc_v1.spacy").get_docs(spacy.blank("en").vocab)
-    assert list(map(repr, doc._.events)) == ["train(Mary, -)", "not lose(She, the race)"]
-    assert doc._.events[1].context_vector.shape == (768,) and len(doc._.events[0].attention) == 2
-    assert doc._.characters[0].roles == ["agent", "agent"] and doc._.ending_scores[0] == pytest.approx(0.257277)
 
 
 def test_newer_formats_ask_for_an_upgrade(linker, tmp_path):

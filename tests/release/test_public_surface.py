@@ -1,0 +1,121 @@
+"""Every name that programs may rely on. Add to these lists; never take from them."""
+
+import inspect
+from importlib.metadata import distribution
+
+import pytest
+import spacy
+from spacy.tokens import Doc, Span, Token
+from spacy.util import registry
+from typer.main import get_command
+
+import spacy_narrative
+from spacy_narrative import Character, Event
+from spacy_narrative.cli.app import narrative
+
+NAMES = "Character Event NarrativeError NarrativeWarning make_story render"
+FUNCTIONS = {"make_story": "nlp story endings", "render": "docs title jupyter", "register_extensions": ""}
+ATTRIBUTES = {
+    Event: """agents attention context_vector kind lemma negated object obliques passive patients predicate prep
+        quoted realis subject to_dict vector""",
+    Character: "events mentions name roles to_dict",
+}
+EXTENSIONS = {
+    Doc: "characters ending_explanation ending_label ending_scores endings events",
+    Span: "events",
+    Token: """narrative_context narrative_event narrative_extracted narrative_fixed_start narrative_mention
+        narrative_sentence_vector narrative_vector""",
+}
+SETTINGS = {
+    "event_extractor": "model pretrained kinds reparse",
+    "character_linker": "model pretrained",
+    "verb_embedder": "encoder layer precision",
+    "recontextualizer": "model pretrained",
+    "ending_scorer": "model pretrained explain",
+}
+REGISTERED = {
+    "architectures": {
+        "ParseTriggers.v1": "buckets feature_width hidden_width dropout",
+        "EncoderTriggers.v1": "encoder layer buckets feature_width hidden_width dropout",
+        "AntecedentRanker.v1": "hidden_width dropout",
+        "ReContext.v1": "encoder layer unit heads head_width dropout",
+        "ReContextScorer.v1": """encoder layer unit heads head_width dropout hidden_width head aggregate
+            max_combinations training_combinations read_story comparison_rank freeze_block""",
+        "Entailment.v1": "encoder rank adapted_layers",
+        "EventComp.v1": "encoder layer unit average_verbs event_width hidden_width dropout product",
+        "WordEventComp.v1": "vectors width verbs_only event_width hidden_width dropout",
+        "SimilarityFeatures.v1": "vectors width groups",
+        "ConditionalLSTM.v1": "vectors width hidden_width representation",
+    },
+    "readers": {"Stories.v1": "path cache precision", "LitBank.v1": "task split cache", "MCNC.v1": "path"},
+    "misc": {"Steps.v1": "path epochs batch_size multiple_of"},
+}
+FLAGS = {
+    "download": "--encoders --no-encoders --vectors",
+    "demo": "--scorer",
+    "score": "file --scorer --output -o --explain",
+    "evaluate": "file --scorer --output -o --controls --no-controls --pairs",
+    "extract": """paths --output -o --vectors --characters --no-characters --kinds --events --precision --pipeline
+        --processes -n --ray --restart""",
+    "render": "file --output -o --vectors --no-vectors --scorer --kinds --events --pipeline",
+    "step convert": "--output -o --rocstories",
+    "step featurize": "config files --output -o",
+    "step entailment-data": "corpus --output -o --effects",
+    "step calibrate": "pipeline dev --output -o",
+    "step threshold": "pipeline --output -o",
+    "step ship": "weights name",
+    "step roles": "--output -o --treebank",
+    "step realis": "weights --output -o",
+    "step pronouns": "weights --output -o",
+    "step features": "--output -o --vectors --row",
+    "step lstm": "--output -o --vectors --grid --row",
+    "step wilner": "--output -o --sentence-encoder --rocstories --row",
+    "step mcnc-corpus": "paths --output -o --limit --rounds",
+    "step mcnc": "corpora --output -o --recontext-questions --row",
+    "step tables": "",
+}
+
+
+def arguments(function):
+    return list(inspect.signature(function).parameters)
+
+
+def test_names_and_their_arguments():
+    assert set(spacy_narrative.__all__) == set(NAMES.split())
+    for name, expected in FUNCTIONS.items():
+        assert arguments(getattr(spacy_narrative, name)) == expected.split()
+
+
+@pytest.mark.parametrize("view", ATTRIBUTES)
+def test_attributes(view):
+    names = {*dir(view), *getattr(view, "__dataclass_fields__", ())}
+    assert {name for name in names if not name.startswith("_")} == set(ATTRIBUTES[view].split())
+
+
+@pytest.mark.parametrize("owner", EXTENSIONS)
+def test_extensions(owner):
+    assert [name for name in EXTENSIONS[owner].split() if not owner.has_extension(name)] == []
+
+
+def test_settings():
+    nlp = spacy.blank("en")
+    points = distribution("spacy_narrative").entry_points.select(group="spacy_factories")
+    found = {point.name: set(nlp.get_factory_meta(point.name).default_config) for point in points}
+    assert found == {name: set(settings.split()) for name, settings in SETTINGS.items()}
+
+
+@pytest.mark.parametrize("kind", REGISTERED)
+def test_registry_names_and_their_arguments(kind):
+    points = distribution("spacy_narrative").entry_points.select(group=f"spacy_{kind}")
+    found = {point.name: arguments(registry.get(kind, point.name)) for point in points}
+    assert found == {f"spacy_narrative.{name}": own.split() for name, own in REGISTERED[kind].items()}
+
+
+def test_commands_and_their_flags():
+    commands = dict(get_command(narrative).commands)
+    commands |= {f"step {name}": command for name, command in commands.pop("step").commands.items()}
+    found = {
+        name: {flag for option in command.params for flag in (*option.opts, *option.secondary_opts)}
+        for name, command in commands.items()
+    }
+    assert found == {name: set(flags.split()) for name, flags in FLAGS.items()}
