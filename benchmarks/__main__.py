@@ -8,7 +8,7 @@ import typer
 from spacy_narrative.cli.output import friendly
 from spacy_narrative.errors import check_option
 from spacy_narrative.evaluation.metrics import FORMAT
-from spacy_narrative.files import read_json, write_json
+from spacy_narrative.formats.files import read_json, write_json
 
 from . import memory, precision, speed
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from spacy_narrative.corpora import locate
+from spacy_narrative.datasets import locate
 
 # A process inherits its parent's peak, and this one may have loaded models. So a small process starts the command.
 _LAUNCHER = """

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from spacy_narrative.corpora.stories import read_stories
 from spacy_narrative.evaluation.endings import evaluate
 from spacy_narrative.evaluation.extraction import evaluate_realis
+from spacy_narrative.formats.stories import read_stories
 from spacy_narrative.pipeline.loading import load_scorer
 
 

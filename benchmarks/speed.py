@@ -12,9 +12,9 @@ from spacy.language import Language
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from spacy_narrative import make_story
-from spacy_narrative.corpora import locate
-from spacy_narrative.corpora.stories import read_stories
-from spacy_narrative.extraction.predicates import verbs
+from spacy_narrative.datasets import locate
+from spacy_narrative.extraction.events.predicates import verbs
+from spacy_narrative.formats.stories import read_stories
 from spacy_narrative.models import hub
 from spacy_narrative.models.encoder import Encoder, EncoderSpec
 

@@ -2,9 +2,10 @@
 
 from importlib.metadata import version
 
+from .annotations.extensions import register_extensions
+from .annotations.stories import make_story
+from .annotations.views import Character, Event
 from .errors import NarrativeError, NarrativeWarning
-from .extensions import make_story, register_extensions
-from .structures import Character, Event
 from .visualize.display import render
 
 __version__ = version("spacy_narrative")

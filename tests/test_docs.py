@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
-from spacy_narrative.workflows.tables import pages, with_tables
+from spacy_narrative.evaluation.manual import pages, with_tables
 
 EXAMPLE = re.compile(r"```python\n(.*?)```\n\n```text\n(.*?)```", re.S)
 EXAMPLES = [

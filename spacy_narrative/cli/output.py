@@ -12,7 +12,7 @@ from typing import Any, ParamSpec
 import typer
 
 from ..errors import InputError, NarrativeError, NarrativeWarning, logger
-from ..files import atomic
+from ..formats.files import atomic
 
 P = ParamSpec("P")
 

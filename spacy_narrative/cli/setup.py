@@ -14,8 +14,8 @@ def download(
 ) -> None:
     """Get the parser and the encoders, so that later runs need no network."""
     from ..models import hub
+    from ..models.downloads import install_pipeline
     from ..pipeline.loading import PARSER, WORD_VECTORS
-    from ..workflows.downloads import install_pipeline
 
     for pipeline in [PARSER, WORD_VECTORS] if vectors else [PARSER]:
         install_pipeline(pipeline)
@@ -27,7 +27,7 @@ def download(
 
 def demo(scorer: Annotated[str, Option(help=SCORER_HELP)] = DEFAULT_SCORER) -> None:
     """Print one story's events and ending scores."""
-    from ..extensions import make_story
+    from ..annotations.stories import make_story
     from ..pipeline.loading import load_parser
 
     nlp = load_parser()

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option, Typer
 
 from ..errors import check_option
-from ..files import write_json
+from ..formats.files import write_json
 from .output import friendly, say
 
 app = Typer(help="The steps of the workflows in project.yml.", no_args_is_help=True)
@@ -23,7 +23,7 @@ def step(command: Callable[..., None]) -> Callable[..., None]:
 @step
 def convert(output: Output, rocstories: Annotated[int, Option(min=10)] = 12000) -> None:
     """Split the Story Cloze Test, or the sample in its absence, and pair ROCStories with wrong endings."""
-    from ..workflows.convert import convert
+    from ..training.convert import convert
 
     say(", ".join(f"{name}: {size:,}" for name, size in convert(output, rocstories).items()))
 
@@ -33,7 +33,7 @@ def featurize(config: Path, files: list[Path], output: Output) -> None:
     """Fill the feature cache with what a config's model reads from story files."""
     from spacy.util import load_config, load_model_from_config
 
-    from ..corpora.stories import read_stories
+    from ..formats.stories import read_stories
     from ..training.cache import DEFAULT_CACHE, FeatureCache
     from ..training.story_reader import featurizer_of
 
@@ -46,7 +46,7 @@ def featurize(config: Path, files: list[Path], output: Output) -> None:
 @step
 def entailment_data(corpus: Path, output: Output, effects: int = 4000) -> None:
     """Mix converted stories with e-CARE's effect questions."""
-    from ..workflows.entailment_data import prepare_entailment
+    from ..training.entailment_data import prepare_entailment
 
     prepare_entailment(corpus, output, effects)
 
@@ -54,7 +54,7 @@ def entailment_data(corpus: Path, output: Output, effects: int = 4000) -> None:
 @step
 def calibrate(pipeline: str, dev: Path, output: Output) -> None:
     """Fit an ending scorer's probabilities to a dev file, and write its weights."""
-    from ..workflows.finishing import calibrate
+    from ..training.finishing import calibrate
 
     say(f"Temperature: {calibrate(pipeline, dev, output):.3f}")
 
@@ -62,7 +62,7 @@ def calibrate(pipeline: str, dev: Path, output: Output) -> None:
 @step
 def threshold(pipeline: Path, output: Output) -> None:
     """Choose an event extractor's realis threshold on LitBank's dev passages, and write its weights."""
-    from ..workflows.finishing import tune_threshold
+    from ..training.finishing import tune_threshold
 
     say("Threshold: {:.2f}, with dev F1 {:.3f}".format(*tune_threshold(pipeline, output)))
 
@@ -70,7 +70,7 @@ def threshold(pipeline: Path, output: Output) -> None:
 @step
 def ship(weights: Path, name: str) -> None:
     """Replace the package's own weights of this name."""
-    from ..workflows.finishing import ship
+    from ..training.finishing import ship
 
     ship(weights, name)
 
@@ -86,7 +86,7 @@ def _report(name: str, figure: dict[str, Any], output: Path) -> None:
 @step
 def roles(output: Output, treebank: str = "ud_ewt/en_ewt-ud-dev.conllu") -> None:
     """Measure role F1 on a Universal Dependencies file."""
-    from ..corpora.locate import find
+    from ..datasets.locate import find
     from ..evaluation.extraction import evaluate_roles
 
     path = Path(treebank) if Path(treebank).exists() else find(treebank)
@@ -111,7 +111,7 @@ def pronouns(weights: str, output: Output) -> None:
 
 def _run_rows(rows: list[Any], output: Path, only: list[str] | None) -> None:
     from ..evaluation.reports import percent, table
-    from ..workflows.lab import run_rows
+    from ..experiments.lab import run_rows
 
     for key in only or []:
         check_option("--row", key, tuple(row.key for row in rows))
@@ -134,7 +134,7 @@ def features(
     output: Output = Path("metrics/features.json"), vectors: Vectors = "en_core_web_lg", row: Only = None
 ) -> None:
     """Mihaylov and Frank, table 3: the feature model and its ablations."""
-    from ..workflows.mihaylov import feature_rows
+    from ..experiments.mihaylov import feature_rows
 
     _run_rows(feature_rows(_word_vectors(vectors)), output, row)
 
@@ -147,7 +147,7 @@ def lstm(
     row: Only = None,
 ) -> None:
     """Mihaylov and Frank, table 4, and training on generated wrong endings."""
-    from ..workflows.mihaylov import lstm_rows
+    from ..experiments.mihaylov import lstm_rows
 
     _run_rows(lstm_rows(_word_vectors(vectors), grid), output, row)
 
@@ -160,7 +160,7 @@ def wilner(
     row: Only = None,
 ) -> None:
     """Wilner et al., tables 2 to 4."""
-    from ..workflows.wilner import cloze_rows
+    from ..experiments.wilner import cloze_rows
 
     _run_rows(cloze_rows(sentence_encoder, rocstories), output, row)
 
@@ -173,8 +173,8 @@ def mcnc_corpus(
     rounds: Annotated[int, Option(min=1, help="Sets of distractors for each training question.")] = 3,
 ) -> None:
     """Encode documents and make next-event questions. A path may be relative to the data folder."""
-    from ..corpora.locate import find
-    from ..workflows.mcnc_corpus import prepare_mcnc
+    from ..datasets.locate import find
+    from ..experiments.mcnc_corpus import prepare_mcnc
 
     prepare_mcnc([Path(path) if Path(path).exists() else find(path) for path in paths], output, limit, rounds)
 
@@ -187,7 +187,7 @@ def mcnc(
     row: Only = None,
 ) -> None:
     """Wilner et al., table 1, with its controls, on prepared corpora."""
-    from ..workflows.next_event import mcnc_rows
+    from ..experiments.next_event import mcnc_rows
 
     _run_rows(mcnc_rows(corpora, recontext_questions), output, row)
 
@@ -195,6 +195,6 @@ def mcnc(
 @step
 def tables() -> None:
     """Write the tables of the README and the docs from metrics/."""
-    from ..workflows.tables import write_tables
+    from ..evaluation.manual import write_tables
 
     write_tables(Path())

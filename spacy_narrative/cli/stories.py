@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ..errors import InputError
-from ..files import json_line, write_json
+from ..formats.files import json_line, write_json
 from .output import check_output, emit, say
 
 StoryFile = Annotated[
@@ -30,8 +30,8 @@ def score(
     explain: Annotated[bool, Option("--explain", help="Add how much each sentence moved each score.")] = False,
 ) -> None:
     """Score each story's endings: one JSON line a story, with id, scores and best (from 0)."""
-    from ..corpora.stories import read_stories
     from ..evaluation.endings import score_stories
+    from ..formats.stories import read_stories
     from ..pipeline.loading import load_scorer
 
     check_output(output, file)
@@ -64,9 +64,9 @@ def evaluate(
     pairs: Annotated[bool, Option("--pairs", help="Also count adjacent stories as pairs, right if both are.")] = False,
 ) -> None:
     """Measure scorers on labelled stories. A file with no labels gets predictions in the leaderboard's form."""
-    from ..corpora.stories import read_stories
     from ..evaluation import endings
     from ..evaluation.reports import ending_report
+    from ..formats.stories import read_stories
     from ..pipeline.loading import load_scorer
 
     check_output(output, file)

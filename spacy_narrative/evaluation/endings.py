@@ -10,11 +10,11 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..corpora.overlap import fingerprint
-from ..corpora.stories import Story, labels_of
+from ..annotations.stories import make_story
 from ..errors import InputError, logger
-from ..extensions import make_story
+from ..formats.stories import Story, labels_of
 from ..models.contract import Choice
+from ..models.fingerprints import fingerprint
 from ..pipeline.ending_scorer import EndingScorer
 from ..pipeline.parsing import parse, tidy_parse
 from . import metrics

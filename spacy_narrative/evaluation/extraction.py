@@ -7,15 +7,15 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from tqdm import tqdm
 
-from ..corpora import litbank, locate
-from ..corpora.conllu import read_roles
-from ..extraction.antecedents import agree
-from ..extraction.characters import name_characters
-from ..extraction.mentions import find_mentions
+from ..datasets import litbank, locate
+from ..datasets.conllu import read_roles
+from ..datasets.litbank_docs import passage_doc, passage_example
+from ..extraction.characters.antecedents import agree
+from ..extraction.characters.linking import name_characters
+from ..extraction.characters.mentions import find_mentions
 from ..pipeline.character_linker import pronoun_outcomes
 from ..pipeline.event_extractor import KINDS, gold_offsets
 from ..pipeline.loading import load_parser
-from ..training.litbank_reader import passage_doc, passage_example
 from .metrics import f_score, grouped_accuracy
 
 

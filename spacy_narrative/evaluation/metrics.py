@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 from scipy.stats import binomtest
 
 FORMAT = 1
@@ -34,15 +32,6 @@ def paired_test(first: Sequence[bool], second: Sequence[bool]) -> dict[str, Any]
     differing = only_first + only_second
     p_value = float(binomtest(only_first, differing).pvalue) if differing else 1.0
     return {"only_first_right": only_first, "only_second_right": only_second, "p_value": p_value}
-
-
-def fit_temperature(logits: Sequence[numpy.ndarray], labels: Sequence[int]) -> float:
-    """The divisor of the logits that makes the labels likeliest (Guo et al. 2017)."""
-
-    def loss(temperature: float) -> float:
-        return -sum(log_softmax(scores / temperature)[label] for scores, label in zip(logits, labels))
-
-    return float(minimize_scalar(loss, bounds=(0.25, 20), method="bounded").x)
 
 
 def _resampled(counts: numpy.ndarray, statistic: Callable[[numpy.ndarray], numpy.ndarray]) -> list[float]:

@@ -8,9 +8,9 @@ import srsly
 from spacy.tokens import Doc, DocBin
 
 from .. import limits
-from ..corpora.documents import Document
 from ..errors import InputError, ModelError, PipelineError
-from ..extraction.prose import sentences_of
+from ..extraction.text.prose import sentences_of
+from ..formats.documents import Document
 from ..pipeline.loading import PARSER, load_parser
 from ..pipeline.parsing import pipes_made_by, run_by_paragraph
 from .records import event_records

@@ -6,8 +6,8 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..corpora.documents import Document
-from ..extraction.prose import sentences_of
+from ..extraction.text.prose import sentences_of
+from ..formats.documents import Document
 
 FORMAT = 1
 HEADS = ("subject", "object", "prep")

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..corpora.documents import Document, list_files, scan_documents
 from ..errors import InputError
+from ..formats.documents import Document, list_files, scan_documents
 from .annotator import Batch, Result, Settings
 from .journal import journal_folder, open_journal
 from .workers import annotate

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..corpora.documents import DOCUMENT_COLUMNS, holds_records, read_documents
-from ..corpora.stories import STORY_COLUMNS, read_stories
-from ..corpora.tables import Columns, read_rows
+from ..annotations.stories import make_story
 from ..errors import InputError
-from ..extensions import make_story
+from ..formats.documents import DOCUMENT_COLUMNS, holds_records, read_documents
+from ..formats.stories import STORY_COLUMNS, read_stories
+from ..formats.tables import Columns, read_rows
 from ..pipeline.parsing import pipes_made_by
 from .annotator import Annotator, Settings
 

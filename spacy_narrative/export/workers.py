@@ -17,7 +17,7 @@ from typing import Any
 import torch
 
 from ..errors import NarrativeError
-from ..files import cache_folder, write_text
+from ..formats.files import cache_folder, write_text
 from .annotator import Annotator, Batch, Result, Settings
 
 _AHEAD = 2

@@ -11,7 +11,7 @@ from spacy.tokens import DocBin
 from spacy.util import minibatch
 
 from ..errors import InputError
-from ..files import json_line
+from ..formats.files import json_line
 from .records import FLAGS, HEADS, ROLES, VECTORS
 
 Payloads = Callable[[], Iterable[bytes]]

@@ -10,7 +10,7 @@ from spacy.tokens import Span
 from thinc.api import get_torch_default_device
 
 from ..errors import ModelError, PipelineError, check_option
-from ..extraction.prose import straighten
+from ..extraction.text.prose import straighten
 from . import hub
 from .engines import Int8Engine, Pieces, TorchEngine, check_int8
 

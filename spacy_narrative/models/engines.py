@@ -12,7 +12,7 @@ import torch
 from filelock import FileLock
 
 from ..errors import ModelError, logger
-from ..files import atomic, cache_folder
+from ..formats.files import atomic, cache_folder
 from . import hub
 
 _BATCH_PIECES = 1024

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import get_torch_default_device
 
 from ..errors import InputError, ModelError, NarrativeWarning
-from ..extraction.prose import plain_text, sentences_of
+from ..extraction.text.prose import plain_text, sentences_of
 from ..nn.deberta import PackedDeberta
 from ..nn.entailment import AdaptedEntailment
 from . import hub

@@ -9,10 +9,10 @@ import spacy
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
-from .. import storage
+from ..annotations import storage
 from ..errors import ModelError, check_option
-from ..extraction.predicates import lemma_of, syntactic_tuple, verbs
-from ..extraction.prose import sentences_of
+from ..extraction.events.predicates import lemma_of, syntactic_tuple, verbs
+from ..extraction.text.prose import sentences_of
 from . import vectors
 from .contract import Featurizer
 from .encoder import Encoder, EncoderSpec

@@ -9,9 +9,9 @@ import numpy
 from spacy.tokens import Token
 from thinc.api import Model
 
-from ..extraction.prose import sentences_of
-from ..extraction.status import Status
-from ..extraction.trigger_features import FEATURE_COUNT, narration_tense, trigger_features
+from ..extraction.events.status import Status
+from ..extraction.events.trigger_features import FEATURE_COUNT, narration_tense, trigger_features
+from ..extraction.text.prose import sentences_of
 from ..nn.heads import TriggerHead
 from . import hub
 from .encoder import Encoder, EncoderSpec

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy
 from spacy.tokens import Doc, Span, Token
 
-from .. import storage
+from ..annotations import storage
 from ..errors import ModelError
-from ..extraction.predicates import verbs
-from ..extraction.prose import sentences_of
+from ..extraction.events.predicates import verbs
+from ..extraction.text.prose import sentences_of
 from .encoder import Encoded, Encoder
 
 

@@ -11,7 +11,7 @@ import torch
 from safetensors import SafetensorError
 
 from ..errors import ModelError
-from ..files import atomic
+from ..formats.files import atomic
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "weights"

@@ -12,11 +12,11 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
 
-from .. import storage
-from ..extraction import characters, people
-from ..extraction.antecedents import Question, pair_features, questions
-from ..extraction.mentions import Mention, find_mentions
-from ..extraction.names import Name
+from ..annotations import storage
+from ..extraction.characters import linking, people
+from ..extraction.characters.antecedents import Question, pair_features, questions
+from ..extraction.characters.mentions import Mention, find_mentions
+from ..extraction.characters.names import Name
 from ..models.wrapping import to_numpy
 from .event_extractor import EventExtractor
 from .parsing import check_parsed
@@ -54,15 +54,15 @@ class CharacterLinker(PretrainedPipe):
 
     def _link(self, doc: Doc) -> Linked:
         mentions = find_mentions(doc)
-        if characters.has_clusters(doc):
-            characters.link_first_person(doc, mentions)
-            return characters.name_characters(characters.link_by_clusters(doc, mentions))
+        if linking.has_clusters(doc):
+            linking.link_first_person(doc, mentions)
+            return linking.name_characters(linking.link_by_clusters(doc, mentions))
         if asked := questions(mentions):
             batches = minibatch(pair_features(doc, mentions, asked), _ROWS_AT_ONCE)
             scores = numpy.concatenate([to_numpy(self.model, self.model.predict(rows)) for rows in batches])
-            characters.link_anaphors(mentions, asked, [p.tolist() for p in _by_question(scores, asked)])
-        characters.link_first_person(doc, mentions)
-        return characters.name_characters(mentions)
+            linking.link_anaphors(mentions, asked, [p.tolist() for p in _by_question(scores, asked)])
+        linking.link_first_person(doc, mentions)
+        return linking.name_characters(mentions)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Any) -> None:
         for doc, linked in zip(docs, scores):

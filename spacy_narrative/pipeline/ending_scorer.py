@@ -11,11 +11,11 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
 
-from .. import storage
-from ..corpora.overlap import fingerprint
+from ..annotations import storage
+from ..annotations.stories import get_endings
 from ..errors import InputError, ModelError
-from ..extensions import get_endings
 from ..models.contract import Choice
+from ..models.fingerprints import fingerprint
 from ..models.weights import Weights
 from ..models.wrapping import to_numpy
 from .featurizing import choices_for

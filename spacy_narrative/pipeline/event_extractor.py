@@ -11,10 +11,10 @@ from spacy.tokens import Doc, Token
 from spacy.training import Example
 from thinc.api import Model
 
-from .. import storage
+from ..annotations import storage
 from ..errors import PipelineError, check_option
-from ..extraction.events import candidates, event_record
-from ..extraction.status import Status
+from ..extraction.events.records import candidates, event_record
+from ..extraction.events.status import Status
 from ..models.encoder import Encoder
 from ..models.triggers import TriggerInputs, hashed_features, token_vectors
 from ..models.vectors import keep

@@ -6,7 +6,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..extraction.prose import plain_text
+from ..extraction.text.prose import plain_text
 from ..models.contract import Choice, Featurizer, Unit
 from ..models.vectors import check_encoder
 from .encoders import encoder_for

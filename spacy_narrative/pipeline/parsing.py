@@ -7,9 +7,9 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-from .. import storage
+from ..annotations import storage
 from ..errors import PipelineError
-from ..extraction.prose import blocks, is_tidy, straighten
+from ..extraction.text.prose import blocks, is_tidy, straighten
 
 _SYNTAX_FACTORIES = {
     *("tok2vec", "transformer", "curated_transformer", "sentencizer", "senter", "tagger", "morphologizer"),

@@ -12,10 +12,10 @@ from spacy.tokens import Doc, Token
 from spacy.training import Example
 from thinc.api import Model
 
-from .. import storage
-from ..corpora.overlap import fingerprint
+from ..annotations import storage
 from ..errors import ModelError
 from ..models import vectors, windows
+from ..models.fingerprints import fingerprint
 from ..models.recontext import MaskedWindows, build_recontext, recontextualize
 from ..models.weights import Weights
 from ..models.wrapping import to_numpy

@@ -1,1 +1,1 @@
-"""Corpus readers for `spacy train`, and the feature cache behind them."""
+"""Training data, corpus readers for `spacy train`, and finishing trained weights."""

@@ -13,8 +13,8 @@ from spacy.language import Language
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..corpora.stories import Story
-from ..extraction.prose import plain_text, sentences_of
+from ..extraction.text.prose import plain_text, sentences_of
+from ..formats.stories import Story
 from ..models.contract import Choice, Featurizer, Unit
 from ..models.encoder import Encoder
 from ..pipeline.featurizing import text_units

@@ -2,55 +2,25 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
 import numpy
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import DocBin
 from spacy.training import Example
 from spacy.util import registry
 from tqdm import tqdm
 
-from ..corpora import litbank, locate
+from ..datasets import litbank, locate
+from ..datasets.litbank_docs import passage_doc, passage_example
 from ..errors import check_option
-from ..extraction.events import candidates
-from ..extraction.status import Status
-from ..files import atomic
+from ..extraction.events.records import candidates
+from ..extraction.events.status import Status
+from ..formats.files import atomic
 from ..models.triggers import TriggerInputs, hashed_features, token_vectors
-from ..pipeline.character_linker import GOLD_PREFIX
-from ..pipeline.event_extractor import GOLD_SPANS
 from ..pipeline.featurizing import READY_FEATURES
 from ..pipeline.loading import load_parser
 from ..pipeline.parsing import pipes_made_by, tidy_parse
 from .story_reader import Reader, read_once
-
-_NO_SPACE_BEFORE = {
-    *".,;:!?)]”’",
-    "n't",
-    "n’t",
-    *(mark + end for mark in "'’" for end in ("s", "d", "ll", "re", "ve", "m")),
-}
-_NO_SPACE_AFTER = set("([“‘")
-
-
-def passage_doc(nlp: Language, passage: litbank.Passage) -> Doc:
-    """LitBank's tokens, spaced as running text is, with the gold annotations in span groups."""
-    words, spaces, is_open = passage.words, [], False
-    for word, following in zip(words, [*words[1:], "."]):
-        is_open ^= word == '"'
-        hugs_quote = is_open and '"' in (word, following)
-        spaces.append(not (hugs_quote or word in _NO_SPACE_AFTER or following.lower() in _NO_SPACE_BEFORE))
-    doc = Doc(nlp.vocab, words=words, spaces=spaces)
-    doc.spans[GOLD_SPANS] = [doc[i : i + 1] for i in passage.triggers]
-    for start, end, entity, is_name in passage.mentions:
-        doc.spans.setdefault(f"{GOLD_PREFIX}_{entity}", []).append(Span(doc, start, end, "NAME" if is_name else ""))
-    return doc
-
-
-def passage_example(nlp: Language, passage: litbank.Passage, predicted: Doc) -> Example:
-    """An example whose `reference` has the parse of `predicted` beside the gold spans, so that they have heads."""
-    tree: Any = predicted.to_array(["DEP", "HEAD"])
-    return Example(predicted, passage_doc(nlp, passage).from_array(["DEP", "HEAD"], tree))
 
 
 def _cache_file(cache: Path, key: object, suffix: str) -> Path:

@@ -8,9 +8,9 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from ..corpora.mcnc import DISTRACTORS, Question
+from ..datasets.mcnc import DISTRACTORS, Question
 from ..errors import ModelError
-from ..files import read_json
+from ..formats.files import read_json
 from ..models.contract import Choice, Featurizer
 from .story_reader import Reader, featurizer_of, given_path, make_example, read_once
 

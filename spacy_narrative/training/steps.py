@@ -4,8 +4,8 @@ import math
 
 from spacy.util import registry
 
-from ..corpora.sources import read_lines
-from ..corpora.stories import read_stories
+from ..formats.sources import read_lines
+from ..formats.stories import read_stories
 from .story_reader import given_path
 
 

@@ -8,9 +8,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 
-from ..corpora.stories import Story, labels_of, read_stories
+from ..annotations.stories import make_story
 from ..errors import InputError, PipelineError
-from ..extensions import make_story
+from ..formats.stories import Story, labels_of, read_stories
 from ..models.contract import Choice, Featurizer
 from ..pipeline.featurizing import READY_FEATURES
 from ..pipeline.parsing import pipes_made_by

@@ -5,9 +5,9 @@ from typing import Any
 import numpy
 from spacy.tokens import Doc
 
-from .. import storage
-from ..extraction.prose import plain_text, sentences_of
-from ..structures import Event, character_name
+from ..annotations import storage
+from ..annotations.views import Event, character_name
+from ..extraction.text.prose import plain_text, sentences_of
 
 _SIMILAR = 5
 _ROWS_AT_ONCE = 512

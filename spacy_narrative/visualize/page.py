@@ -8,8 +8,8 @@ from importlib.resources import files
 
 from spacy.tokens import Doc, Token
 
-from ..extraction.prose import blocks
-from ..structures import Event
+from ..annotations.views import Event
+from ..extraction.text.prose import blocks
 from .data import ending_data, page_data
 
 _MOVES_SHOWN = 3

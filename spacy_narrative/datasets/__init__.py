@@ -1,0 +1,1 @@
+"""The named corpora that the package trains and measures on."""

@@ -1,0 +1,74 @@
+"""LitBank's event triggers and coreference (Sims et al. 2019; Bamman et al. 2020)."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..formats.sources import read_lines
+
+# Gutenberg numbers of the passages that are held out for testing.
+TEST_BOOKS = frozenset({62, 84, 110, 120, 145, 217, 271, 351, 472, 541, 766, 969, 1661, 2084, 2891, 4217})
+_DEV_EVERY = 5
+
+
+class GoldMention(NamedTuple):
+    start: int
+    end: int
+    entity: str
+    is_name: bool
+
+
+class Passage(NamedTuple):
+    name: str
+    words: list[str]
+    triggers: list[int]
+    mentions: list[GoldMention]
+
+
+def _split_files(folder: Path, suffix: str, split: str) -> list[Path]:
+    files = [file for file in sorted(folder.rglob(f"*{suffix}")) if file.name.split("_")[0].isdigit()]
+    files = [file for file in files if "brat" not in file.relative_to(folder).parts[:-1]]
+    test = [file for file in files if int(file.name.split("_")[0]) in TEST_BOOKS]
+    rest = [file for file in files if file not in test]
+    dev = rest[::_DEV_EVERY]
+    chosen = {"train": [file for file in rest if file not in dev], "dev": dev, "test": test}[split]
+    if not chosen:
+        raise InputError.at(folder, None, f"has no LitBank {suffix} files for {split}. See docs/data.md.")
+    return chosen
+
+
+def read_events(litbank: Path, split: str) -> list[Passage]:
+    passages = []
+    for file in _split_files(litbank / "events", ".tsv", split):
+        rows = [(number, line.split("\t")) for number, line in read_lines(file) if line.strip()]
+        for number, row in rows:
+            if len(row) < 2 or row[1] not in ("O", "EVENT"):
+                raise InputError.at(file, number, "expected a word, a tab, and O or EVENT. Get a fresh copy.")
+        triggers = [i for i, (_, row) in enumerate(rows) if row[1] == "EVENT"]
+        passages.append(Passage(file.stem, [row[0] for _, row in rows], triggers, []))
+    return passages
+
+
+def read_coreference(litbank: Path, split: str) -> list[Passage]:
+    return [_coreference(file) for file in _split_files(litbank / "coref", ".ann", split)]
+
+
+def _coreference(file: Path) -> Passage:
+    words: list[str] = []
+    starts = []
+    for _, line in read_lines(file.with_suffix(".txt")):
+        starts.append(len(words))
+        words += line.split(" ") if line else []
+    spans, entities = {}, {}
+    for number, line in read_lines(file):
+        try:
+            kind, key, *rest = line.split("\t")
+            if kind == "MENTION" and rest[5] == "PER":
+                first, start, last, end = map(int, rest[:4])
+                spans[key] = (starts[first] + start, starts[last] + end + 1, rest[6] == "PROP")
+            elif kind == "COREF":
+                entities[key] = rest[0]
+        except (ValueError, IndexError):
+            raise InputError.at(file, number, "is not a LitBank annotation. Get a fresh copy.") from None
+    mentions = [GoldMention(start, end, entities.get(key, key), named) for key, (start, end, named) in spans.items()]
+    return Passage(file.stem, words, [], sorted(mentions))

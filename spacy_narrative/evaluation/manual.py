@@ -1,0 +1,187 @@
+"""Writing the tables of the README and the docs from `metrics/`, between `<!-- table: NAME -->` and `<!-- end -->`."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..datasets.mcnc import SETTINGS
+from ..errors import InputError
+from ..formats.files import read_json, write_text
+from .reports import percent, table
+
+_SLOT = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.S)
+# Wilner et al. embedded this many articles. Their mean length is our assumption.
+_GIGAWORD_ARTICLES, _WORDS_AN_ARTICLE = 830_643, 800
+Load = Callable[[str], Any]
+
+
+def _with_n(figure: dict[str, Any]) -> str:
+    return f"{percent(figure)}, n = {figure['n']:,}"
+
+
+def _scorers(load: Load) -> str:
+    names = ("entailment", "recontext")
+    cloze, ecare, pairs = ([load(f"{name}{part}") for name in names] for part in ("", "_ecare", "_pairs"))
+    rows = {
+        "Story Cloze 2016 test": cloze,
+        "Control: with no story": [figures["controls"]["no_story"] for figures in cloze],
+        "Control: with another item's story": [figures["controls"]["other_story"] for figures in cloze],
+        "e-CARE dev, effect questions": ecare,
+        "Flipped pairs (model-written, used in development), both sides right": [f["both_of_pair"] for f in pairs],
+    }
+    cells = [[label, f"{own[0]['n']:,}", *map(percent, own)] for label, own in rows.items()]
+    cells.append(
+        [
+            "Calibration error on 2016 test",
+            f"{cloze[0]['n']:,}",
+            *(f"{f['calibration_error']:.3f}" for f in cloze),
+        ]
+    )
+    return table(["Accuracy in % (95% interval)", "n", *(f'`"{name}"`' for name in names)], cells)
+
+
+def _f_scores(rows: dict[str, str], load: Load) -> str:
+    cells = [
+        [
+            label,
+            percent(figure),
+            *(f"{100 * figure[key]:.1f}" for key in ("precision", "recall")),
+            f"{figure['n']:,}",
+        ]
+        for label, figure in ((label, load(name)) for label, name in rows.items())
+    ]
+    return table(["", "F1 (95% interval)", "Precision", "Recall", "n"], cells)
+
+
+def _pronouns(load: Load) -> str:
+    ours = load("characters")
+    rows = {
+        "`character_linker`": ours,
+        "Nearest compatible mention": ours["controls"]["nearest_mention"],
+        "Nearest compatible name": ours["controls"]["nearest_name"],
+    }
+    return table(["", "Accuracy in % (95% interval)"], [[label, _with_n(figure)] for label, figure in rows.items()])
+
+
+def _paper_rows(file: str, name: str, load: Load) -> str:
+    def ours(row: dict[str, Any]) -> str:
+        return percent(row) + (f" at {row['coverage']:.0%} coverage" if "coverage" in row else "")
+
+    def note(row: dict[str, Any]) -> str:
+        runs = "runs " + ", ".join(f"{100 * run:.1f}" for run in row["runs"]) if "runs" in row else ""
+        items = f"{row['training_items']:,} training items" if "training_items" in row else ""
+        return "; ".join(filter(None, (runs, row["note"], items)))
+
+    cells = [
+        [row["label"], f"`{row['key']}`", row["published"] or "-", ours(row), f"{row['n']:,}", note(row)]
+        for row in load(file)["rows"]
+        if row["table"] == name
+    ]
+    return table(["Model", "Row", "Published", "Ours (95% interval)", "n", "Note"], cells)
+
+
+def _mcnc(corpus: str, load: Load) -> str:
+    rows = [row for row in load("mcnc")["rows"] if row["table"] == f"mcnc-{corpus}"]
+    cells = []
+    for label in dict.fromkeys(row["label"] for row in rows):
+        own = {row["setting"]: row for row in rows if row["label"] == label}
+        first = next(iter(own.values()))
+        figures = [_with_n(own[setting]) if setting in own else "-" for setting in SETTINGS]
+        key = first["key"].removesuffix(first["setting"])
+        cells.append([f"{label}, `{key}`", first["published"] or "-", *figures, first["note"]])
+    counts = ", ".join(f"{count:,} {split}" for split, count in rows[0]["documents"].items())
+    return f"Documents: {counts}.\n\n" + table(
+        ["Model and row", "Published", *(f"`{s}`" for s in SETTINGS), "Note"], cells
+    )
+
+
+def _vector_speed(load: Load) -> str:
+    run = load("performance")["verb_vectors"]
+    stock = run["stock_seconds"]
+    cells = [
+        ["Parser alone", f"{run['parser_seconds']:.1f}", "", "", ""],
+        ["Stock `transformer`", f"{stock:.1f}", "1.0x", "1", ""],
+    ]
+    for name in ("float32", "int8"):
+        own = run[name]
+        speed = [f"{own['seconds']:.1f}", f"{stock / own['seconds']:.1f}x"]
+        cells.append([f"`verb_embedder`, {name}", *speed, f"{own['cosine']:.4f}", f"{own['share_of_peak']:.0%}"])
+    peak = f"Share of the float32 peak ({run['peak_gflops']:.0f} GFLOPS)"
+    return table(
+        [f"{run['n']} stories, {run['words']:,} words", "Seconds", "Speed-up", "Mean cosine to stock", peak],
+        cells,
+    )
+
+
+def _other_speed(load: Load) -> str:
+    run = load("performance")
+    scorer, extractor, novel, (short, long) = (
+        run["entailment"],
+        run["extractor"],
+        run["novel"],
+        run["scaling"]["seconds"],
+    )
+    (few, many), (low, high) = run["corpus"]["documents"], run["corpus"]["gigabytes"]
+    rate = run["scaling"]["words"] / long
+    days = _GIGAWORD_ARTICLES * _WORDS_AN_ARTICLE / rate / 86400
+    rows = [
+        (
+            f'`"entailment"` on {scorer["n"]} stories, against a length-sorted Hugging Face loop',
+            f"{scorer['plain_seconds'] / scorer['seconds']:.2f}x the speed, "
+            f"{scorer['n'] / scorer['seconds']:.1f} stories a second",
+        ),
+        ("Parser and default `event_extractor`, against the parser alone", f"{extractor['tidy']:.2f}x the time"),
+        ("The same on hard-wrapped text, which is parsed twice", f"{extractor['wrapped']:.2f}x the time"),
+        (
+            "All five components on 100,000 characters of *Alice*, against 10,000",
+            f"{long / short:.1f}x the time, {rate:,.0f} words a second",
+        ),
+        (f"Estimate at that rate for {_GIGAWORD_ARTICLES:,} articles of {_WORDS_AN_ARTICLE} words", f"{days:.0f} days"),
+        (
+            f"Peak memory of `extract --vectors` on *Moby Dick* ({novel['events']:,} events)",
+            f"{novel['gigabytes']:.2f} GB",
+        ),
+        (f"Peak memory of `extract` on {few:,} film plots, and on {many:,}", f"{low:.2f} GB and {high:.2f} GB"),
+    ]
+    return table(["Measurement", "Result"], rows)
+
+
+def _precision(load: Load) -> str:
+    exact = load("performance")["float32"]
+    rows = (('`"recontext"`, accuracy', "recontext", "recontext"), ('`"litbank"`, F1', "events", "litbank"))
+    return table(["Weights", "int8", "float32"], [[label, _with_n(load(a)), _with_n(exact[b])] for label, a, b in rows])
+
+
+_TABLES: dict[str, Callable[[Load], str]] = {
+    "scorers": _scorers,
+    "roles": partial(_f_scores, {"Roles, UD English EWT dev": "roles"}),
+    "realis": partial(_f_scores, {"Default": "events_default", '`"litbank"`': "events"}),
+    "pronouns": _pronouns,
+    "features": partial(_paper_rows, "features", "features"),
+    **{name: partial(_paper_rows, "lstm", name) for name in ("lstm", "generated")},
+    **{name: partial(_paper_rows, "wilner", name) for name in ("recontext", "plain", "consensus")},
+    **{f"mcnc-{corpus}": partial(_mcnc, corpus) for corpus in ("reuters", "stories")},
+    "vector-speed": _vector_speed,
+    "other-speed": _other_speed,
+    "precision": _precision,
+}
+
+
+def pages(root: Path) -> list[Path]:
+    return [root / "README.md", *sorted(root.glob("docs/**/*.md"))]
+
+
+def with_tables(text: str, root: Path) -> str:
+    def load(name: str) -> Any:
+        if not (path := root / "metrics" / f"{name}.json").exists():
+            raise InputError.at(path, None, "is missing. Run the workflow that writes it, or restore it from git.")
+        return read_json(path)
+
+    return _SLOT.sub(lambda slot: f"{slot[1]}{_TABLES[slot[2]](load)}\n{slot[3]}", text)
+
+
+def write_tables(root: Path) -> None:
+    for page in pages(root):
+        write_text(page, with_tables(page.read_text(encoding="utf-8"), root))

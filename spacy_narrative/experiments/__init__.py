@@ -1,0 +1,1 @@
+"""The papers' tables. Only the commands import this."""

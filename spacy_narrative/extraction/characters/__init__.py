@@ -1,0 +1,1 @@
+"""Mentions, names, and who is who."""

@@ -1,0 +1,135 @@
+"""From mentions and antecedent probabilities to characters."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from spacy.tokens import Doc
+
+from ..events import lexicon
+from ..events.predicates import lemma_of, verbs
+from ..events.subjects import Memo, subjects_of
+from ..text.prose import blocks, plain_text
+from ..text.quotes import quote_numbers
+from . import people
+from .antecedents import Question, agree
+from .mentions import Mention
+from .names import Name
+
+NARRATOR = "narrator"
+_BELIEFS_KEPT = 4
+# A common noun often describes someone who has a name, so a name wins a close call.
+_NAME_PREFERENCE = 2.0
+_CLUSTER_PREFIX = "coref_clusters"
+
+
+def link_anaphors(mentions: list[Mention], asked: list[Question], probabilities: Sequence[Sequence[float]]) -> None:
+    """Give each pronoun and description its likeliest entity. As an antecedent, it passes on its doubt too.
+
+    The first pass finds out whether "he" or "she" is used of each name, and the second holds to that.
+    """
+    own = [{} if mention.entity is None else {mention.entity: 1.0} for mention in mentions]
+    genders: dict[Any, str] = {}
+    for _ in range(2):
+        beliefs = list(own)
+        usage: dict[Any, Counter[Any]] = defaultdict(Counter)
+        for (i, candidates), weights in zip(asked, probabilities):
+            mention = mentions[i]
+            totals: dict[Any, float] = defaultdict(float)
+            for j, weight in zip(candidates, weights):
+                for entity, belief in beliefs[j].items():
+                    if agree(genders.get(entity), mention.gender):
+                        totals[entity] += weight * belief
+            best = sorted(totals, key=lambda entity: -totals[entity])[:_BELIEFS_KEPT]
+            mass = sum(totals[entity] for entity in best) or 1.0
+            beliefs[i] = {entity: totals[entity] / mass for entity in best}
+            if mention.kind == "pronoun":
+                preferred = {e: totals[e] * (_NAME_PREFERENCE if isinstance(e, Name) else 1) for e in best}
+                mention.entity = max(preferred, key=preferred.__getitem__, default=None)
+                for entity in best:
+                    usage[entity][mention.gender] += totals[entity]  # type: ignore[assignment]
+            else:  # a description keeps its own entity unless one name is more likely than not
+                is_named = best and isinstance(best[0], Name) and beliefs[i][best[0]] > 0.5
+                mention.entity = best[0] if is_named else next(iter(own[i]))
+        genders = {entity: uses.most_common(1)[0][0] for entity, uses in usage.items() if isinstance(entity, Name)}
+
+
+def link_first_person(doc: Doc, mentions: list[Mention]) -> None:
+    """ "I" is the narrator outside quotation marks, and inside them whoever the paragraph says is speaking."""
+    quotes = quote_numbers(doc)
+    by_token = {mention.head.i: mention for mention in mentions}
+    for mention in mentions:
+        if mention.kind == "speaker" and not quotes[mention.head.i]:
+            mention.entity = NARRATOR
+    memo: Memo = {}
+    for tokens, _ in blocks(doc):
+        if not any(quotes[token.i] for token in tokens):
+            continue
+        paragraph = doc[tokens[0].i : tokens[-1].i + 1]
+        speakers: dict[int, Any] = {}
+        for verb in verbs(paragraph):
+            if not quotes[verb.i] and lemma_of(verb) in lexicon.SPEECH:
+                who = next((by_token[s.i].entity for s in subjects_of(verb, memo) if s.i in by_token), None)
+                before = [quotes[i] for i in range(verb.i, max(paragraph.start, verb.i - 6) - 1, -1)]
+                after = [quotes[i] for i in range(verb.i, min(paragraph.end, verb.i + 25))]
+                if tagged := next(filter(None, before), None):
+                    speakers.setdefault(tagged, who)
+                if following := next(filter(None, after), None):
+                    speakers[following] = who
+        latest = None
+        for token in tokens:
+            latest = speakers.get(quotes[token.i], latest)
+            if quotes[token.i] and token.i in by_token and by_token[token.i].kind == "speaker":
+                by_token[token.i].entity = latest
+
+
+def has_clusters(doc: Doc) -> bool:
+    return any(key.startswith(_CLUSTER_PREFIX) for key in doc.spans)
+
+
+def link_by_clusters(doc: Doc, mentions: list[Mention]) -> list[Mention]:
+    """Follow another component's coreference: each cluster with a person in it is one character."""
+    by_token = {mention.head.i: mention for mention in mentions}
+    merged: dict[Any, Any] = {}
+    for key in (key for key in doc.spans if key.startswith(_CLUSTER_PREFIX)):
+        spans = list(doc.spans[key])
+        known = [by_token[span.root.i] for span in spans if span.root.i in by_token]
+        if not known:
+            continue
+        names = [mention.entity for mention in known if mention.kind == "name"]
+        is_narrator = any(mention.entity == NARRATOR for mention in known)
+        entity = names[0] if names else NARRATOR if is_narrator else (_CLUSTER_PREFIX, key)
+        merged.update(dict.fromkeys(names[1:], entity))
+        for span in spans:
+            kind = "name" if span.root.pos_ == "PROPN" else "pronoun" if span.root.pos_ == "PRON" else "noun"
+            by_token[span.root.i] = Mention(span, span.root, kind, entity=entity)
+    for mention in by_token.values():
+        mention.entity = merged.get(mention.entity, mention.entity)
+    return [by_token[i] for i in sorted(by_token)]
+
+
+def _label(entity: Any, mentions: list[Mention]) -> str:
+    if isinstance(entity, str):
+        return entity
+    forms = Counter(plain_text(mention.span.text) for mention in mentions if mention.kind == "name")
+    if not forms:
+        return plain_text(next((m for m in mentions if m.kind == "noun"), mentions[0]).span.text)
+    # The fullest form that is in regular use, and not in a heading's capitals.
+    regular = [form for form, count in forms.items() if count * 10 >= max(forms.values())]
+    return max(regular, key=lambda form: (not form.isupper(), len(form.split()), forms[form]))
+
+
+def name_characters(mentions: list[Mention]) -> dict[str, list[Mention]]:
+    """Each character's mentions under a name of its own. Someone unnamed counts once referred to again."""
+    groups: dict[Any, list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        if mention.entity is not None:
+            groups[mention.entity].append(mention)
+    characters: dict[str, list[Mention]] = {}
+    uses: Counter[str] = Counter()
+    for entity, own in groups.items():
+        if len(own) > 1 or own[0].head.lower_ not in people.PERSON_NOUNS or own[0].kind == "name":
+            label = _label(entity, own)
+            uses[label] += 1
+            characters[label if uses[label] == 1 else f"{label} ({uses[label]})"] = own
+    return characters

@@ -1,0 +1,98 @@
+"""Word lists for finding people and their grammatical gender ("m" or "f")."""
+
+from ..events.lexicon import words
+
+
+def _gendered(male: str, female: str, either: str = "") -> dict[str, str | None]:
+    groups: tuple[tuple[str, str | None], ...] = ((male, "m"), (female, "f"), (either, None))
+    return {word: gender for text, gender in groups for word in words(text)}
+
+
+PRONOUNS = _gendered("he him his himself", "she her hers herself")
+FIRST_PERSON = words("i me my mine myself")
+
+TITLES = _gendered(
+    """mr mister sir lord master monsieur m herr signor senor don king prince duke count baron earl emperor uncle
+    father brother squire grandpa""",
+    """mrs miss ms madam madame mademoiselle mme lady dame mistress frau signora senora queen princess duchess
+    countess baroness empress aunt auntie mother sister widow grandma""",
+    """dr doctor prof professor captain capt colonel col major general gen lieutenant lt sergeant admiral judge
+    president senator governor minister secretary chairman rev reverend inspector officer cousin""",
+)
+SAME_TITLE = {
+    "mister": "mr",
+    "doctor": "dr",
+    "professor": "prof",
+    "capt": "captain",
+    "col": "colonel",
+    "mme": "madame",
+    "m": "monsieur",
+}
+MARRIED_TITLES = words("mrs madam madame lady frau widow")
+NAME_DECORATIONS = words("the old young little poor dear good oh")
+
+PERSON_NOUNS = _gendered(
+    """man boy gentleman lad fellow guy father dad daddy papa son brother husband uncle nephew grandfather grandson
+    grandpa king prince lord duke earl baron baronet count emperor knight squire master monk priest vicar rector
+    parson curate clergyman butler footman coachman ferryman fisherman huntsman policeman landlord waiter bachelor
+    widower bridegroom groom boyfriend wizard chap youth spokesman chairman businessman salesman postman nobleman
+    horseman seaman statesman workman""",
+    """woman girl lady lass maid maiden damsel mother mom mum mamma mama daughter sister wife aunt niece grandmother
+    granddaughter grandma stepmother queen princess duchess countess empress mistress nun governess housekeeper
+    landlady waitress actress hostess widow spinster bride girlfriend witch spokeswoman heroine goddess dame""",
+    """person child baby infant kid teenager friend neighbour neighbor stranger visitor guest host companion cousin
+    parent lover enemy servant doctor physician surgeon nurse teacher tutor student pupil professor lawyer judge
+    clerk baker butcher miller farmer tailor smith blacksmith carpenter shoemaker shepherd hunter peasant merchant
+    cook gardener driver pilot sailor soldier captain mate colonel officer sergeant guard detective thief robber
+    prisoner beggar traveller traveler owner manager boss worker customer passenger patient artist painter poet
+    writer author editor reporter singer actor player coach president minister senator governor mayor leader chief
+    official giant dwarf troll fairy bartender speaker scientist engineer porter keeper victim suspect witness""",
+)
+
+CHILD_NOUNS = words("baby boy child girl kid lad lass youth")
+# These say little but age and sex, and so often stand in for a name.
+PLAIN_PERSON_NOUNS = CHILD_NOUNS | words("chap fellow gentleman lady maiden man woman")
+
+FIRST_NAMES = _gendered(
+    """aaron abraham adam alan albert alexander alfred andrew anthony arthur ben benjamin bernard bill billy bob
+    brian bruce carl carlos charles charlie christopher dan daniel dave david dennis dick donald douglas edgar edmund
+    edward edwin eric ernest eugene francis frank fred frederick gary geoffrey george gerald gilbert greg harold
+    harry henry herbert horace howard hugh hugo ian isaac ivan jack jacob jake james jason jeff jerry jim jimmy joe
+    john johnny jonas jonathan joseph joshua juan keith kevin larry lawrence leonard lewis louis luke mark martin
+    matthew michael mike mohammed nathan ned nicholas nick oliver oscar patrick paul peter philip ralph raymond
+    richard robert roger ronald rupert ryan samuel scott simon stephen steve steven ted theodore thomas tim timothy
+    tom tomas tommy tony victor vincent walter will william""",
+    """abigail ada agatha agnes alice amanda amelia amy angela ann anna anne annie barbara beatrice bertha bess beth
+    betsy betty carol caroline catherine cecilia charlotte clara constance cynthia daisy deborah diana dinah dora
+    dorothy edith eleanor eliza elizabeth ella ellen elsie emily emma esther ethel eva eve fanny fatima florence
+    frances gertrude grace greta hannah harriet helen hester ida irene isabel isabella jane janet jennifer jenny
+    jessica joan josephine judith julia karen kate katherine kitty laura lily linda lisa lizzy louisa louise lucy
+    lydia mabel maggie margaret maria marian marie martha mary matilda maud meg michelle molly nancy nell nora olivia
+    patricia peggy polly rachel rebecca rosa rose ruth sally sara sarah sophia sophie sue susan sylvia victoria""",
+)
+
+NOT_PEOPLE = words(
+    """monday tuesday wednesday thursday friday saturday sunday january february march july august september october
+    november december christmas easter book chapter volume heaven english french german latin"""
+)
+# Common nouns that open a sentence with no article, as a name would.
+MASS_NOUNS = words(
+    """air anger autumn blood bread breakfast business chaos class coffee cold dark dawn day daylight death dinner dusk
+    dust evening fate fear fire fog food frost fun gold grief hail heat help history hope hunger ice joy laughter life
+    light lightning love luck lunch midnight milk mist money moonlight morning mud music nature news night noise noon
+    oil pain panic peace power practice pride rain research sand school sleep smoke snow someone spring steam summer
+    sunlight supper sweat talk tea thunder time trade traffic trouble truth war water weather wind wine winter word
+    work"""
+)
+ABSTRACT_SUFFIXES = tuple(words("ness tion sion ing ity ence ance ment ism ship age ure thing"))
+PLACE_WORDS = words(
+    """abbey avenue bank bay bridge castle cathedral church city club co college company corp county court farm
+    grange hall hill hospital hotel house inc inn island lake lane lodge ltd manor mountain mountains ocean palace
+    park place river road school sea square states station street town university valley"""
+)
+PLACE_PREPOSITIONS = words("in at into near across throughout through")
+# Verbs whose subject is nearly always a person.
+PERSONAL_VERBS = words(
+    """answer ask believe cry exclaim feel hear know laugh murmur nod remember reply shout sigh smile think whisper
+    wonder"""
+)

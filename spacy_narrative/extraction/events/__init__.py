@@ -1,0 +1,1 @@
+"""Predicates, their roles and their status."""

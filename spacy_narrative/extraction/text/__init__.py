@@ -1,0 +1,1 @@
+"""The shape of a text: its tidy copy, paragraphs, headings and quotations."""

@@ -1,0 +1,147 @@
+import math
+
+import numpy
+import pytest
+import torch
+
+from spacy_narrative.datasets import mcnc
+from spacy_narrative.formats.stories import Story
+from spacy_narrative.models import eventcomp, similarity
+from spacy_narrative.models.contract import Choice
+from spacy_narrative.nn.eventcomp import EventComp, Standardize
+from spacy_narrative.nn.pairwise import ConditionalLSTM, rank_by_pairs
+from spacy_narrative.nn.recontext import ReContext, WindowClassifier
+from spacy_narrative.training.negatives import add_wrong_endings
+from spacy_narrative.training.opposites import opposite_endings
+
+NOUN, VERB = 0, 3
+
+
+def test_similarity_features_against_values_worked_out_independently():
+    story, ending = numpy.array([[1.0, 0, NOUN], [0, 1, VERB]]), numpy.array([[3.0, 4, VERB]])
+    features = similarity.ending_features(story, ending)
+    assert features["endings"] == pytest.approx([3, 4])
+    assert features["similarity"] == pytest.approx([1.4 / math.sqrt(2)])
+    assert features["maximized"] == pytest.approx([0.8, 0.7, 0.7, 0.7, 0.7])
+    by_tag = features["part_of_speech"].reshape(6, 6)
+    assert (by_tag[NOUN, VERB], by_tag[VERB, VERB], by_tag.sum()) == pytest.approx((0.6, 0.8, 1.4))
+
+
+def test_a_story_and_its_swap_share_a_fold():
+    choice = Choice([numpy.array([[1.0, 1, NOUN]])], [numpy.array([[2.0, 0, NOUN]]), numpy.array([[0.0, 3, NOUN]])])
+    rows, first_is_right, owners = similarity.swapped_pairs(["story", "endings"], [choice], [1])
+    assert rows.tolist() == [[0, 3, 2, 0, 1, 1], [2, 0, 0, 3, 1, 1]]
+    assert first_is_right.tolist() == [True, False] and owners.tolist() == [0, 0]
+
+
+def test_ranking_equals_averaging_each_pair_over_both_orders():
+    torch.manual_seed(0)
+    endings, weights = torch.randn(3, 4), torch.randn(2, 4)
+    scores = rank_by_pairs(endings, weights)
+    for i, j in ((0, 1), (1, 2), (2, 0)):
+        forward, backward = (torch.cat([endings[a], endings[b]]) @ weights.flatten() for a, b in ((i, j), (j, i)))
+        assert float(scores[i] - scores[j]) == pytest.approx(float(forward - backward) / 2, abs=1e-5)
+
+
+@torch.no_grad()
+def test_the_lstm_starts_each_ending_from_its_story_and_ignores_padding():
+    torch.manual_seed(0)
+    lstm = ConditionalLSTM(input_width=3, hidden_width=4, raw=True, attention=True)
+    stories, endings = torch.randn(2, 5, 3), torch.randn(2, 4, 3)
+    words, state = lstm.story(stories[1, :2])
+    last = lstm.ending(endings[0, :3], state)[0][-1]
+    weights = lstm.focus(torch.tanh(lstm.from_story(words) + lstm.from_ending(last))).softmax(0)
+    attended = torch.tanh(lstm.project_mix((weights * words).sum(0)) + lstm.project_ending(last))
+    expected = rank_by_pairs(torch.cat([last, attended]), lstm.weights)
+    assert lstm(stories, [5, 2], endings, [3, 4], torch.tensor([1, 0]))[0].item() == pytest.approx(
+        expected.item(), abs=1e-5
+    )
+
+
+@torch.no_grad()
+def test_eventcomp_averages_pairs_with_each_sentence_counting_once():
+    torch.manual_seed(0)
+    module, events = EventComp(input_width=2, event_width=3, hidden_width=4, dropout=0), torch.randn(4, 2)
+    module.eval()  # in training, the first batch sets the standardisation
+
+    def pair(context):
+        composed = torch.selu(torch.cat([module.context(events[context]), module.candidate(events[3])]))
+        return module.output(torch.selu(module.hidden(composed)))
+
+    choice = Choice([events[:2].numpy(), events[2:3].numpy()], [events[3:].numpy()])
+    *arrays, count = eventcomp._collate(2, False, [choice], False)
+    assert module(*map(torch.from_numpy, arrays), count) == pytest.approx(
+        (pair(0) + pair(1)) / 4 + pair(2) / 2, abs=1e-5
+    )
+
+
+def test_inputs_are_standardised_by_the_first_training_batch_alone():
+    standardize, first = Standardize(2), torch.tensor([[1.0, 10], [3, 14], [5, 18]])
+    assert standardize.eval()(first).tolist() == first.tolist()
+    assert standardize.train()(first).tolist() == [[-1, -1], [0, 0], [1, 1]]
+    assert standardize(first + 4).tolist() == [[1, 0], [2, 1], [3, 2]]
+
+
+def test_the_block_has_the_papers_sizes():
+    block = ReContext(width=768, heads=4, head_width=512, dropout=0)
+    assert (block.merge.in_features, block.feed_forward[0].out_features) == (2048, 3072)
+    for flatten, inputs in ((False, 2 * 768), (True, 5 * 768)):
+        head = WindowClassifier(block, hidden_width=61, flatten=flatten, aggregate="max", comparison_rank=0)
+        assert head.hidden.weight.shape == (61, inputs)
+
+
+@torch.no_grad()
+def test_a_masked_event_cannot_be_seen():
+    block, events = ReContext(width=8, heads=2, head_width=4, dropout=0), torch.randn(1, 5, 8)
+    present, masked, other = torch.ones(1, 5, dtype=torch.bool), torch.tensor([2]), events.clone()
+    other[0, 2] += 1
+    vectors, attention = block(events, present, masked)
+    assert torch.equal(vectors, block(other, present, masked)[0]) and attention[0, 0, 2] == 0
+
+
+@pytest.mark.parametrize("aggregate, expected", [("average", 3), ("max", 5), ("top_quarter", 4.5)])
+def test_aggregates(aggregate, expected):
+    block = ReContext(width=2, heads=1, head_width=2, dropout=0)
+    head = WindowClassifier(block, hidden_width=2, flatten=False, aggregate=aggregate, comparison_rank=0).eval()
+    assert head._pool(torch.tensor([1.0, 5, 2, 4, 3])) == expected
+
+
+def test_wrong_endings():
+    story, pool = Story("a", ["Ann fed her cat."], ["Right."], 0), ["Right.", "Dog.", "Her cat.", "Cat."]
+    words = ([{"ann", "her", "cat"}], [{"ann", "her", "cat"}, {"dog"}, {"her", "cat"}, {"cat"}])
+    for method in ("random", "random_coherent", "coherent"):
+        made = add_wrong_endings([story], pool, method, 2, words)
+        wrong = [own.endings[1 - own.label] for own in made]
+        assert [own.endings[own.label] for own in made] == ["Right."] * 2 and len(set(wrong) - {"Right."}) == 2
+    assert wrong == ["Her cat.", "Cat."]
+
+
+def test_opposite_endings_are_balanced():
+    endings = ["He had a great day.", "She won.", "It was an awful trip.", "He ate."]
+    made = opposite_endings([Story(text, ["Once."], [text], 0) for text in endings], 10)
+    assert [story.endings[1 - story.label] for story in made] == ["He had a terrible day.", "It was a wonderful trip."]
+
+
+CORPUS = {
+    str(document): [
+        mcnc.Occurrence(20 * document + i, f"verb{i}", i // 2, ["hero" if i % 2 else None, f"thing{i}", None])
+        for i in range(20)
+    ]
+    for document in range(6)
+}
+
+
+@pytest.mark.parametrize("setting", mcnc.SETTINGS)
+def test_next_event_questions(setting):
+    questions = mcnc.make_questions(CORPUS, setting, {f"verb{i}" for i in range(20)})
+    assert len({question.label for question in questions}) == 5
+    for question in questions:
+        target = question.candidates[question.label]
+        wrong = [row for row in question.candidates if row != target]
+        assert len(set(wrong)) == 4 and all(row % 20 != target % 20 and row not in question.context for row in wrong)
+        assert all((row // 20 == target // 20) == (setting == "same_document") for row in wrong)
+        if setting == "chains":
+            assert question.context == list(range(target // 20 * 20 + 1, target, 2))[-8:]
+        else:
+            end = target - target % 2 if setting == "other_sentence" else target
+            assert question.context == list(range(end - 4, end))

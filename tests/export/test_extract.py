@@ -1,0 +1,162 @@
+import csv
+import json
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+
+import pandas
+import pytest
+import spacy
+from conftest import SAMPLE, cli, python
+from spacy.tokens import DocBin
+
+from spacy_narrative.export import run
+from spacy_narrative.export.journal import Journal
+from spacy_narrative.formats.files import write_jsonl
+from spacy_narrative.formats.stories import read_stories
+
+TEXTS = [" ".join(story.parts) for story in read_stories(SAMPLE)]
+# The command with small batches, so that a small corpus has many.
+SMALL_BATCHES = """
+from spacy_narrative.export import run
+run._BATCH_DOCUMENTS = 2
+from spacy.cli import setup_cli
+setup_cli()
+"""
+
+
+def records(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+@pytest.fixture
+def two(tmp_path):
+    documents = [
+        {"id": "=1+1", "text": "Mary didn't sell the mill. She slept.", "year": 1901},
+        {"id": "b", "text": ""},
+    ]
+    write_jsonl(tmp_path / "two.jsonl", documents)
+    return tmp_path / "two.jsonl"
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "corpus.jsonl"
+    write_jsonl(path, ({"id": i, "text": text} for i, text in enumerate(TEXTS)))
+    return path
+
+
+@pytest.fixture
+def unbroken(corpus, monkeypatch):
+    monkeypatch.setattr(run, "_BATCH_DOCUMENTS", 2)
+    return cli("extract", corpus).stdout
+
+
+def test_every_format_has_the_same_events(two, tmp_path):
+    for name in ("out.jsonl", "out.csv", "out.parquet", "out.spacy"):
+        assert cli("extract", two, "--vectors", "--output", tmp_path / name).exit_code == 0
+    lines = records((tmp_path / "out.jsonl").read_text())
+    assert [(r["doc_id"], r["lemma"], r["negated"], r["characters"], r["meta"]) for r in lines] == [
+        ("=1+1", "sell", True, ["Mary"], {"year": 1901}),
+        ("=1+1", "sleep", False, ["Mary"], {"year": 1901}),
+    ]
+    with (tmp_path / "out.csv").open(newline="") as file:
+        first = next(csv.DictReader(file))
+    assert (first["doc_id"], first["negated"], first["patients"], first["meta_year"]) == (
+        "'=1+1",
+        "True",
+        "the mill",
+        "1901",
+    )
+    frame = pandas.read_parquet(tmp_path / "out.parquet")
+    assert list(frame.negated) == [True, False] and list(frame.agents[0]) == lines[0]["agents"]
+    doc, empty = DocBin().from_disk(tmp_path / "out.spacy").get_docs(spacy.blank("en").vocab)
+    assert doc._.events[0].negated and (doc.user_data["doc_id"], empty.user_data["doc_id"]) == ("=1+1", "b")
+    for vector in (
+        json.loads(first["context_vector"]),
+        frame.context_vector[0],
+        doc._.events[0].context_vector,
+    ):
+        assert list(vector) == pytest.approx(lines[0]["context_vector"], abs=1e-6)
+
+
+def test_a_text_past_max_length_keeps_offsets_and_characters(tmp_path):
+    body = "Edda left home.\r\n\r\n" + (" " * 95_000 + "\r\n\r\nSnow fell.\r\n\r\n") * 11 + "She\r\nreturned.\r\n"
+    text = f"Blurb.\r\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\r\n{body}"
+    (tmp_path / "book.txt").write_bytes(text.encode())
+    found = records(cli("extract", tmp_path / "book.txt").stdout)
+    assert len(found) == 13 and [r["lemma"] for r in found if r["characters"] == ["Edda"]] == [
+        "leave",
+        "return",
+    ]
+    assert all(text[part["start"] : part["end"]] == part["text"] for r in found for part in (r, *r["agents"]))
+
+
+def test_bad_documents_are_reported_and_the_run_goes_on(tmp_path):
+    lines = [
+        '{"id": "a", "text": "Ivo fell."}',
+        "{oops",
+        '{"id": "c", "text": 5}',
+        json.dumps({"id": "d", "text": "x" * 100_001}),
+        '{"id": "e", "text": "Bo ran."}',
+    ]
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    result = cli("extract", tmp_path / "in.jsonl")
+    assert [r["doc_id"] for r in records(result.stdout)] == ["a", "e"] and result.exit_code == 1
+    assert all(part in result.stderr for part in ("line 2", "document c", "Document d", "2 documents done, 3 failed"))
+
+
+def batches_done(output):
+    try:
+        with sqlite3.connect(f"file:{output}.partial/journal.sqlite?mode=ro", uri=True) as journal:
+            return journal.execute("SELECT COUNT(*) FROM batches").fetchone()[0]
+    except sqlite3.Error:
+        return 0
+
+
+def test_a_killed_run_resumes_to_the_same_output(corpus, unbroken, tmp_path):
+    output = tmp_path / "out.jsonl"
+    for point in (1, 20, 45):
+        process = subprocess.Popen([sys.executable, "-c", SMALL_BATCHES, "narrative", "extract", corpus, "-o", output])
+        while batches_done(output) < point and process.poll() is None:
+            time.sleep(0.005)
+        process.kill()
+        assert process.wait() == -signal.SIGKILL and not output.exists()
+    refused = cli("extract", corpus, "-o", output, "--no-characters")
+    assert refused.exit_code == 1 and "other settings (characters was True)" in refused.stderr
+    write_jsonl(tmp_path / "other.jsonl", [{"text": "Ivo fell."}])
+    assert "other documents" in cli("extract", tmp_path / "other.jsonl", "-o", output).stderr
+    assert "Resuming" in cli("extract", corpus, "-o", output).stderr
+    assert output.read_text() == unbroken and not list(tmp_path.glob("*.partial"))
+
+
+def test_a_full_disk_loses_nothing(corpus, unbroken, tmp_path, monkeypatch):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    output = tmp_path / "out.jsonl"
+    result = python("-c", SMALL_BATCHES, "narrative", "extract", corpus, "-o", output, preexec_fn=little_room)
+    assert result.returncode == 1 and "Make room" in result.stderr and "Traceback" not in result.stderr
+
+    def fills_up(self):
+        yield next(payloads(self))
+        raise OSError(28, "No space left on device")
+
+    payloads = Journal.payloads
+    with monkeypatch.context() as patch:  # this time while the output itself is written
+        patch.setattr(Journal, "payloads", fills_up)
+        assert cli("extract", corpus, "-o", output).exit_code == 1 and not output.exists()
+    assert cli("extract", corpus, "-o", output).exit_code == 0 and output.read_text() == unbroken
+
+
+@pytest.mark.parametrize("workers", [("--processes", "2"), ("--ray", "local")], ids=["processes", "ray"])
+def test_workers_give_the_same_records(workers, tmp_path, monkeypatch):
+    write_jsonl(path := tmp_path / "in.jsonl", ({"text": text} for text in TEXTS[:12]))
+    monkeypatch.setattr(run, "_BATCH_DOCUMENTS", 2)
+    alone = records(cli("extract", path, "--vectors").stdout)
+    result = python("-c", SMALL_BATCHES, "narrative", "extract", path, "--vectors", *workers)
+    assert result.returncode == 0, result.stderr
+    assert len(alone) > 50 and records(result.stdout) == alone

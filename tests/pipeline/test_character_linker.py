@@ -1,0 +1,62 @@
+from collections import Counter
+
+import pytest
+
+from spacy_narrative.extraction.characters.names import Name, group_names
+
+
+def chains(doc):
+    return {c.name: [f"{role} {e.lemma}" for e, role in zip(c.events, c.roles)] for c in doc._.characters}
+
+
+def test_a_joint_event_is_in_both_chains(linker):
+    assert chains(linker("Imre and Paloma carried the piano.")) == {
+        "Imre": ["agent carry"],
+        "Paloma": ["agent carry"],
+    }
+
+
+def test_a_far_mention_is_the_same_character(linker):
+    doc = linker("Edda left home. " + "Snow fell. " * 2500 + "Edda returned. Jonas greeted Edda.")
+    assert chains(doc) == {"Edda": ["agent leave", "agent return", "patient greet"], "Jonas": ["agent greet"]}
+
+
+def test_pronouns_follow_gender_and_places_are_not_people(linker):
+    assert chains(linker("Mr. Bennet teased Mrs. Bennet in London. She scolded him.")) == {
+        "Mr. Bennet": ["agent tease", "patient scold"],
+        "Mrs. Bennet": ["patient tease", "agent scold"],
+    }
+
+
+def test_i_is_the_narrator_or_the_speaker(linker):
+    assert chains(linker('I opened the door.\n\n"I sold the horse," said Mary.')) == {
+        "narrator": ["agent open"],
+        "Mary": ["agent sell", "agent say"],
+    }
+
+
+def test_someone_unnamed_counts_once_referred_to_again(linker):
+    assert chains(linker("A princess met a farmer. She laughed.")) == {"the princess": ["agent meet", "agent laugh"]}
+
+
+def test_given_coreference_is_followed(parser, linker):
+    doc = parser("Anna met Mary. She smiled.")
+    for name, i in (("Anna", 0), ("Mary", 2)):
+        doc.spans["coref_clusters_1"] = [doc[i : i + 1], doc[4:5]]
+        assert "agent smile" in chains(linker.get_pipe("character_linker")(doc))[name]
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        [["Sherlock Holmes", "Mr. Holmes", "Holmes", "Sherlock"]],
+        [["Mr. Bennet", "Bennet"], ["Mrs. Bennet"], ["Elizabeth Bennet", "Elizabeth"], ["Jane Bennet"]],
+        [["Captain Eldridge", "Captain"], ["Miss Eldridge"]],
+        [["Sir Walter Elliot", "Sir Walter"], ["William Walter Elliot"], ["Lady Elliot"], ["Anne Elliot"]],
+    ],
+)
+def test_forms_of_a_name(groups):
+    names = {form: Name.parse(form.split()) for group in groups for form in group}
+    found = group_names(Counter(names.values()), {})
+    assert [len({found[names[form]] for form in group}) for group in groups] == [1] * len(groups)
+    assert len(set(found.values())) == len(groups)
