@@ -2,10 +2,12 @@
 
 import os
 import random
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
+from ..formats.files import atomic
 from ..formats.stories import STORY_COLUMNS, Story, read_stories
 from ..formats.tables import Columns, scan_rows
 from .commonsense import ROC_COLUMNS, read_rocstories
@@ -36,8 +38,23 @@ def missing(corpus: str) -> InputError:
     return InputError(f"{corpus} was not found in {folders}. docs/data.md says where to get it and put it.")
 
 
+def _unpack(archive: Path, folder: Path) -> None:
+    """Make `folder` from an archive of a repository, which holds one folder of its own."""
+    try:
+        with zipfile.ZipFile(archive) as zipped, atomic(folder) as draft:
+            for member in zipped.infolist():
+                member.filename = member.filename.partition("/")[2]
+                if member.filename:
+                    zipped.extract(member, draft)
+    except zipfile.BadZipFile:
+        raise InputError.at(archive, None, "is not a whole zip file. Delete it, and fetch it again.") from None
+
+
 def find(relative: str) -> Path:
+    """A corpus's file or folder. One that was fetched as NAME.zip is unpacked at first use."""
     for folder in data_folders():
+        if not (folder / relative).exists() and (archive := folder / f"{relative}.zip").is_file():
+            _unpack(archive, folder / relative)
         if (folder / relative).exists():
             return folder / relative
     raise missing(relative)
