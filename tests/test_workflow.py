@@ -6,21 +6,32 @@ import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, python
+from conftest import ROOT, cli, pipeline, python
+from next_event_corpus import write_next_event_corpus
 
-SCORE = """
-import spacy, spacy_narrative
-nlp = {load}
-doc = nlp(spacy_narrative.make_story(nlp, "Rafi won the race.", ["He was proud.", "He wept in shame."]))
-print(spacy_narrative.__file__, len(doc._.events[0].context_vector), round(sum(doc._.ending_scores), 3))
+from spacy_narrative import make_story
+from spacy_narrative.formats.files import read_json
+
+pytestmark = pytest.mark.slow
+
+STORY = ("Rafi trained hard. He won the race.", ["He wept in shame.", "He was proud."])
+SCORE = f"""
+import json, spacy, spacy_narrative
+nlp = {{load}}
+doc = nlp(spacy_narrative.make_story(nlp, *{STORY}))
+characters = [[mention.text for mention in character.mentions] for character in doc._.characters]
+vector = doc._.events[0].context_vector.tolist()
+print(json.dumps([spacy_narrative.__file__, characters, vector, doc._.ending_scores]))
 """
-ADD_PIPES = 'spacy.load("en_core_web_sm"); nlp.add_pipe("recontextualizer"); nlp.add_pipe("ending_scorer")'
+ADD_PIPES = """spacy.load("en_core_web_sm")
+for name in ("character_linker", "recontextualizer", "ending_scorer"):
+    nlp.add_pipe(name)"""
 NO_CORPORA = {name: value for name, value in os.environ.items() if name != "NARRATIVE_DATA"}
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("project")
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "project"
     for name in ("spacy_narrative", "configs"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "assets").mkdir()
@@ -35,29 +46,54 @@ def succeeds(*arguments, **options):
     return result.stdout
 
 
-def test_a_git_url_gives_a_wheel_that_scores_a_story(project, tmp_path):
-    identity = ("-c", "user.name=test", "-c", "user.email=test@example.com")
-    for command in (("init",), ("add", "."), (*identity, "commit", "-m", "Test")):
-        subprocess.run(["git", *command], cwd=project, check=True, capture_output=True)
-    succeeds("-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, f"git+{project.as_uri()}")
-    succeeds("-m", "pip", "install", "--no-deps", "--target", tmp_path / "site", *tmp_path.glob("*.whl"))
-    path, *figures = succeeds("-c", SCORE.format(load=ADD_PIPES), cwd=tmp_path / "site").split()
-    assert path.startswith(str(tmp_path)) and figures == ["768", "1.0"]
-    assert (tmp_path / "site/spacy_narrative/visualize/page.js").exists()
+def install(wheel, folder):
+    succeeds("-m", "pip", "install", "--no-deps", "--no-compile", "--target", folder, wheel)
+
+
+def scores_as_the_source_does(load, site, weights):
+    """Run a story through a pipeline that is installed in `site`, and return its package's path and its scores."""
+    path, characters, vector, scores = json.loads(succeeds("-c", SCORE.format(load=load), cwd=site))
+    nlp = pipeline("recontextualizer", "ending_scorer", ending_scorer={"pretrained": weights})
+    doc = nlp(make_story(nlp, *STORY))
+    assert characters == [["Rafi", "He"]]
+    assert vector == pytest.approx(doc._.events[0].context_vector, abs=1e-3)
+    assert vector != pytest.approx(doc._.events[1].context_vector, abs=1e-3)
+    assert scores == pytest.approx(doc._.ending_scores, abs=1e-3)
+    return path, scores
+
+
+def test_a_git_url_gives_a_wheel_that_scores_a_story_and_trains_outside_a_clone(project, tmp_path):
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "core.compression=0")
+    for command in (("init",), ("add", "."), ("commit", "-m", "Test")):
+        subprocess.run(["git", *identity, *command], cwd=project, check=True, capture_output=True)
+    install(f"git+{project.as_uri()}", site := tmp_path / "site")
+    path, (shame, pride) = scores_as_the_source_does(ADD_PIPES, site, "entailment")
+    assert path.startswith(str(site)) and pride > 0.9 > shame
+    assert (site / "spacy_narrative/visualize/page.js").exists()
+
+    write_next_event_corpus(site / "own")
+    succeeds("-m", "spacy", "narrative", "step", "mcnc", "own", "--row", "own-verbs-windows", cwd=site)
+    assert read_json(site / "metrics/mcnc.json")["accuracy"] > 0.6
 
 
 def test_the_workflow_runs_on_the_sample_and_says_so(project, tmp_path):
-    def run(name):
-        return succeeds("-m", "spacy", "project", "run", name, cwd=project, env=NO_CORPORA)
+    def run(*arguments):
+        return succeeds("-m", "spacy", "project", "run", *arguments, cwd=project, env=NO_CORPORA)
 
     assert "SAMPLE" in run("all")
-    metrics = json.loads((project / "metrics/all.json").read_text())
+    metrics = read_json(project / "metrics/all.json")
     assert "SAMPLE" in metrics["data"] and metrics["n"] == 30 and metrics["training_overlap"] == 0
     assert run("all").count("Skipping") == 7
     with (project / "configs/pipeline.cfg").open("a") as config:
         config.write("\n")
-    assert "Skipping" not in run("assemble")
+    assert "Skipping" not in run("assemble", "--dry")
 
-    succeeds("-m", "pip", "install", "--no-deps", "--target", tmp_path, *project.glob("packages/*/dist/*.whl"))
+    weights = shutil.move(project / "training/recontext/weights", tmp_path)
     shutil.rmtree(project / "training")  # the package must not need the weights where they were trained
-    assert succeeds("-c", SCORE.format(load='spacy.load("en_narrative")'), cwd=tmp_path).split()[1:] == ["768", "1.0"]
+    install(*project.glob("packages/*/dist/*.whl"), site := tmp_path / "site")
+    scores_as_the_source_does('spacy.load("en_narrative")', site, weights)
+
+    # The sample is too small to generalise from, but a sound model fits it.
+    training = project / "corpus/cloze/train.jsonl"
+    cli("evaluate", training, "--scorer", weights, "--no-controls", "--output", tmp_path / "fit.json")
+    assert read_json(tmp_path / "fit.json")["accuracy"] > 0.75

@@ -79,7 +79,8 @@ def _report(name: str, figure: dict[str, Any], output: Path) -> None:
     from ..evaluation.metrics import FORMAT
     from ..evaluation.reports import percent
 
-    write_json(output, {"format": FORMAT, "accuracy": figure.get("f1"), **figure})
+    released_key = {"accuracy": figure["f1"]} if "f1" in figure else {}  # older programs read an F1 by this name
+    write_json(output, {"format": FORMAT, **figure, **released_key})
     print(f"{name}: {percent(figure)}, n = {figure['n']:,}")
 
 
@@ -192,9 +193,10 @@ def mcnc(
     _run_rows(mcnc_rows(corpora, recontext_questions), output, row)
 
 
-@step
-def tables() -> None:
+@app.command("tables")
+@friendly
+def doc_tables() -> None:
     """Write the tables of the README and the docs from metrics/."""
-    from ..evaluation.manual import write_tables
+    from ..evaluation.manual import write_doc_tables
 
-    write_tables(Path())
+    write_doc_tables(Path())

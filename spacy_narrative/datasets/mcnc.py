@@ -23,7 +23,7 @@ class Occurrence(NamedTuple):
     """Who or what fills the subject, the object and the prepositional phrase."""
 
 
-class Question(NamedTuple):
+class NextEventQuestion(NamedTuple):
     document: str
     context: list[int]
     candidates: list[int]
@@ -64,12 +64,16 @@ def _distractors(pool: Sequence[Occurrence], target: Occurrence, barred: range, 
     return [event for event in drawn if event.lemma != target.lemma and event.row not in barred][:DISTRACTORS]
 
 
-def _question(document: str, context: list[Occurrence], options: list[Occurrence], rng: random.Random) -> Question:
+def _question(
+    document: str, context: list[Occurrence], options: list[Occurrence], rng: random.Random
+) -> NextEventQuestion:
     candidates = rng.sample(options, len(options))
-    return Question(document, [e.row for e in context], [e.row for e in candidates], candidates.index(options[0]))
+    return NextEventQuestion(
+        document, [e.row for e in context], [e.row for e in candidates], candidates.index(options[0])
+    )
 
 
-def _window_questions(corpus: Corpus, setting: str, rng: random.Random) -> Iterator[Question]:
+def _window_questions(corpus: Corpus, setting: str, rng: random.Random) -> Iterator[NextEventQuestion]:
     everything = [event for events in corpus.values() for event in events]
     for document, events in corpus.items():
         sentence_start = 0
@@ -87,7 +91,7 @@ def _window_questions(corpus: Corpus, setting: str, rng: random.Random) -> Itera
                 yield _question(document, context, [target, *wrong], rng)
 
 
-def _chain_questions(corpus: Corpus, lemmas: set[str], rng: random.Random) -> Iterator[Question]:
+def _chain_questions(corpus: Corpus, lemmas: set[str], rng: random.Random) -> Iterator[NextEventQuestion]:
     chains = {document: protagonist_chain(events, lemmas) for document, events in corpus.items()}
     slots = {event.row: slot for chain in chains.values() for event, slot in chain}
     everything = [event for chain in chains.values() for event, _ in chain]
@@ -101,7 +105,7 @@ def _chain_questions(corpus: Corpus, lemmas: set[str], rng: random.Random) -> It
                 yield question._replace(protagonist=(last, slots[last], [slots[row] for row in question.candidates]))
 
 
-def make_questions(corpus: Corpus, setting: str, lemmas: set[str], seed: int = 0) -> list[Question]:
+def make_questions(corpus: Corpus, setting: str, lemmas: set[str], seed: int = 0) -> list[NextEventQuestion]:
     """The questions of one split, whose distractors come from that split too.
 
     windows: five events in a row, as Wilner et al. have them.

@@ -154,7 +154,7 @@ def _precision(load: Load) -> str:
     return table(["Weights", "int8", "float32"], [[label, _with_n(load(a)), _with_n(exact[b])] for label, a, b in rows])
 
 
-_TABLES: dict[str, Callable[[Load], str]] = {
+_DOC_TABLES: dict[str, Callable[[Load], str]] = {
     "scorers": _scorers,
     "roles": partial(_f_scores, {"Roles, UD English EWT dev": "roles"}),
     "realis": partial(_f_scores, {"Default": "events_default", '`"litbank"`': "events"}),
@@ -179,9 +179,9 @@ def with_tables(text: str, root: Path) -> str:
             raise InputError.at(path, None, "is missing. Run the workflow that writes it, or restore it from git.")
         return read_json(path)
 
-    return _SLOT.sub(lambda slot: f"{slot[1]}{_TABLES[slot[2]](load)}\n{slot[3]}", text)
+    return _SLOT.sub(lambda slot: f"{slot[1]}{_DOC_TABLES[slot[2]](load)}\n{slot[3]}", text)
 
 
-def write_tables(root: Path) -> None:
+def write_doc_tables(root: Path) -> None:
     for page in pages(root):
         write_text(page, with_tables(page.read_text(encoding="utf-8"), root))

@@ -9,7 +9,7 @@ def percent(figure: dict[str, Any] | None) -> str:
     if figure is None:
         return "-"
     low, high = figure["ci95"]
-    value = figure["accuracy" if "accuracy" in figure else "f1"]
+    value = figure["f1" if "f1" in figure else "accuracy"]
     return f"{100 * value:.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
 

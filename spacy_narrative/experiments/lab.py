@@ -17,7 +17,7 @@ from ..formats.stories import labels_of, read_stories
 from ..models.contract import Choice, Featurizer
 from ..models.weights import Weights
 from ..training.cache import DEFAULT_CACHE, FeatureCache
-from ..training.mcnc_reader import TABLES, question_choices, read_questions
+from ..training.mcnc_reader import VECTOR_INDEX, question_choices, read_questions
 
 RUNS = Path("training/paper")
 CORPORA = Path("corpus/paper")
@@ -25,7 +25,7 @@ Figure = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Row:
+class PaperRow:
     key: str
     table: str
     label: str
@@ -34,13 +34,20 @@ class Row:
     note: str = ""
 
 
+def config_file(name: str) -> Path:
+    """configs/NAME.cfg of the working folder, where a user may have edited it, or else the package's own."""
+    package = Path(__file__).parent.parent
+    places = (folder / "configs" / f"{name}.cfg" for folder in (Path(), package, package.parent))
+    return next(file for file in places if file.exists())
+
+
 def _stamp(*parts: object) -> str:
     contents = (part.read_bytes() if isinstance(part, Path) else repr(part).encode() for part in parts)
     return hashlib.sha256(b"\0".join(contents)).hexdigest()
 
 
 def _holds_questions(path: Path) -> bool:
-    return (path.parent / TABLES).exists()
+    return (path.parent / VECTOR_INDEX).exists()
 
 
 def train(
@@ -65,7 +72,7 @@ def train(
     for corpus in ("train", "dev"):
         overrides |= {f"corpora.{corpus}.@readers": "spacy_narrative.MCNC.v1"} if _holds_questions(data) else {}
         overrides |= {f"corpora.{corpus}.precision": precision} if precision else {}
-    file, folder = Path("configs", f"{config}.cfg"), RUNS / name
+    file, folder = config_file(config), RUNS / name
     stamp = _stamp(file, overrides, data, dev, keep, start and start.parent / "run.json")
     if not (folder / "run.json").exists() or read_json(folder / "run.json") != stamp:
         logger.warning("Training %s.", name)
@@ -102,7 +109,7 @@ def median_run(runs: Sequence[Sequence[bool]]) -> Figure:
     return {**figures[len(figures) // 2], "runs": [figure["accuracy"] for figure in figures]}
 
 
-def _merge(figure: Figure, rows: Sequence[Row], output: Path) -> None:
+def _merge(figure: Figure, rows: Sequence[PaperRow], output: Path) -> None:
     # Read afresh: a row can take an hour, in which another run may have added its own.
     known = {row["key"]: row for row in read_json(output)["rows"]} if output.exists() else {}
     tables = [*(row["table"] for row in known.values()), *(row.table for row in rows)]
@@ -113,7 +120,7 @@ def _merge(figure: Figure, rows: Sequence[Row], output: Path) -> None:
     write_json(output, {"format": metrics.FORMAT, **main, "rows": ordered})
 
 
-def run_rows(rows: Sequence[Row], output: Path, only: Sequence[str]) -> list[Figure]:
+def run_rows(rows: Sequence[PaperRow], output: Path, only: Sequence[str]) -> list[Figure]:
     """Measure all the rows, or the named ones, and merge each into the metrics file as it finishes.
 
     The file's other rows are kept, and its first row is its main figure.

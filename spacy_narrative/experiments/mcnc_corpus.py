@@ -20,7 +20,7 @@ from ..models.encoder import Encoder, EncoderSpec
 from ..models.featurizers import EventTuples, WordTuples, event_slots, load_word_vectors
 from ..pipeline.loading import WORD_VECTORS, load_parser
 from ..pipeline.parsing import run_by_paragraph
-from ..training.mcnc_reader import TABLES
+from ..training.mcnc_reader import VECTOR_INDEX
 
 _FORMAT = 1
 _DOCUMENTS_AT_ONCE = 32
@@ -43,7 +43,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
 
     `limit` bounds the documents that are taken from each path.
     """
-    if output.exists() and not (output / TABLES).exists() and (output.is_file() or any(output.iterdir())):
+    if output.exists() and not (output / VECTOR_INDEX).exists() and (output.is_file() or any(output.iterdir())):
         raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
     nlp = load_parser()
     nlp.add_pipe("character_linker")
@@ -69,7 +69,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
                             file.write(unit.astype("<f2").tobytes() if verbs(sentence) else b"")
         keys = {own.key: [name, size] for (name, own), size in zip(tables.items(), (encoder.spec.width, width))}
         counts = {split: len(corpus) for split, corpus in corpora.items()}
-        write_json(folder / TABLES, {"format": _FORMAT, "tables": keys, "documents": counts})
+        write_json(folder / VECTOR_INDEX, {"format": _FORMAT, "tables": keys, "documents": counts})
         _write_questions(corpora, folder, rounds)
 
 

@@ -14,7 +14,7 @@ from ..models.similarity import GROUPS
 from ..pipeline.loading import load_parser
 from ..training.negatives import METHODS, add_wrong_endings
 from . import lab
-from .lab import Figure, Row
+from .lab import Figure, PaperRow
 
 _FOLDER = lab.CORPORA / "mihaylov"
 _ABLATIONS = {
@@ -60,11 +60,13 @@ def _feature_model(key: str, vectors: dict[str, object]) -> Path:
     return lab.train(f"features-{key}", "features", _data() / "whole.jsonl", _data() / "dev.jsonl", model=model)
 
 
-def feature_rows(vectors: dict[str, object]) -> list[Row]:
+def feature_rows(vectors: dict[str, object]) -> list[PaperRow]:
     def measure(key: str) -> Figure:
         return _tested(_feature_model(key, vectors))
 
-    return [Row(key, "features", label, paper, partial(measure, key)) for key, (label, paper, _) in _ABLATIONS.items()]
+    return [
+        PaperRow(key, "features", label, paper, partial(measure, key)) for key, (label, paper, _) in _ABLATIONS.items()
+    ]
 
 
 def _best_lstm(representation: str, vectors: dict[str, object], grid: bool) -> Path:
@@ -109,14 +111,14 @@ def _trained_on_generated(method: str, filtered: bool, vectors: dict[str, object
     return {**_tested(run), "training_items": len(read_stories(data))}
 
 
-def lstm_rows(vectors: dict[str, object], grid: bool) -> list[Row]:
+def lstm_rows(vectors: dict[str, object], grid: bool) -> list[PaperRow]:
     def measure(key: str) -> Figure:
         return _tested(_best_lstm(key, vectors, grid))
 
     size = "the paper's grid" if grid else f"smaller: {_SIZE[0]} units and batches of {_SIZE[1]}, no grid"
-    rows = [Row(key, "lstm", label, paper, partial(measure, key), size) for key, (label, paper) in _LSTMS.items()]
+    rows = [PaperRow(key, "lstm", label, paper, partial(measure, key), size) for key, (label, paper) in _LSTMS.items()]
     return rows + [
-        Row(
+        PaperRow(
             f"{method}{'-filtered' * filtered}",
             "generated",
             f"{method.replace('_', ' ').capitalize()} endings{', filtered' * filtered}",

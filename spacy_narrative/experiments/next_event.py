@@ -15,9 +15,9 @@ from ..formats.files import read_json, write_jsonl
 from ..models.encoder import EncoderSpec
 from ..models.featurizers import VerbVectors
 from ..models.hub import DEFAULT_ENCODER
-from ..training.mcnc_reader import TABLES, read_questions
+from ..training.mcnc_reader import VECTOR_INDEX, read_questions
 from . import lab
-from .lab import Figure, Row
+from .lab import Figure, PaperRow
 
 _MODELS: dict[str, tuple[str, float | None, str, dict[str, Any]]] = {
     "verbs": ("EventComp, verbs only", 92.22, "eventcomp", {"unit": "verbs"}),
@@ -76,17 +76,17 @@ def _measure(corpus: Path, key: str, setting: str, recontext_questions: int) -> 
     by_document = defaultdict(list)
     for question, outcome in zip(read_questions(test), outcomes):
         by_document[question.document].append(outcome)
-    documents = read_json(corpus / TABLES)["documents"]
+    documents = read_json(corpus / VECTOR_INDEX)["documents"]
     return {**grouped_accuracy(list(by_document.values())), "setting": setting, "documents": documents}
 
 
-def mcnc_rows(corpora: list[Path], recontext_questions: int) -> list[Row]:
+def mcnc_rows(corpora: list[Path], recontext_questions: int) -> list[PaperRow]:
     """A row for each model, in each setting that the corpus has questions for."""
     for corpus in corpora:
-        if not (corpus / TABLES).exists():
+        if not (corpus / VECTOR_INDEX).exists():
             raise InputError.at(corpus, None, "is not a next-event corpus. Make one with `step mcnc-corpus`.")
     return [
-        Row(
+        PaperRow(
             f"{corpus.name}-{key}-{setting}",
             f"mcnc-{corpus.name}",
             label,

@@ -14,7 +14,7 @@ from ..formats.stories import write_stories
 from ..models.hub import DEFAULT_ENCODER
 from ..training.convert import write_pretraining
 from . import lab
-from .lab import Figure, Row
+from .lab import Figure, PaperRow
 
 _FOLDER = lab.CORPORA / "wilner"
 _SPLITS, _VOTERS = 3, 14
@@ -102,7 +102,7 @@ def _consensus(source: Source) -> Figure:
     return {**accuracy(answered), "coverage": len(answered) / len(runs[0])}
 
 
-def cloze_rows(sentence_encoder: str, rocstories: int) -> list[Row]:
+def cloze_rows(sentence_encoder: str, rocstories: int) -> list[PaperRow]:
     base = Source("base", DEFAULT_ENCODER, rocstories)
     large = Source("large", "google-bert/bert-large-cased", rocstories // 4, precision="int8")
     sentences = Source("sentences", sentence_encoder, rocstories // 4, unit="sentences", layer=-1)
@@ -130,9 +130,9 @@ def cloze_rows(sentence_encoder: str, rocstories: int) -> list[Row]:
             "plain" if variant == "plain" else "recontext",
             f"smaller: {source.rocstories:,} ROCStories",
         )
-        rows.append(Row(f"{variant}-{source.key}-{aggregate}", table, label, figure, measure, note))
+        rows.append(PaperRow(f"{variant}-{source.key}-{aggregate}", table, label, figure, measure, note))
     note = f"smaller: {rocstories:,} ROCStories; the runs share their pretraining"
     return [
         *rows,
-        Row("consensus", "consensus", f"Consensus of {_VOTERS} runs", 79.0, partial(_consensus, base), note),
+        PaperRow("consensus", "consensus", f"Consensus of {_VOTERS} runs", 79.0, partial(_consensus, base), note),
     ]

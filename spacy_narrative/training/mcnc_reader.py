@@ -8,22 +8,22 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
-from ..datasets.mcnc import DISTRACTORS, Question
+from ..datasets.mcnc import DISTRACTORS, NextEventQuestion
 from ..errors import ModelError
 from ..formats.files import read_json
 from ..models.contract import Choice, Featurizer
 from .story_reader import Reader, featurizer_of, given_path, make_example, read_once
 
-TABLES = "tables.json"
+VECTOR_INDEX = "tables.json"
 """Beside the questions: for each featurizer's key, its file of float16 event tuples and their width."""
 
 
-def read_questions(path: Path) -> list[Question]:
-    return [Question(**record) for record in srsly.read_jsonl(path)]
+def read_questions(path: Path) -> list[NextEventQuestion]:
+    return [NextEventQuestion(**record) for record in srsly.read_jsonl(path)]
 
 
 def question_choices(path: Path, featurizer: Featurizer) -> list[Choice]:
-    tables = read_json(path.parent / TABLES)["tables"]
+    tables = read_json(path.parent / VECTOR_INDEX)["tables"]
     key = featurizer.key.replace("verbs ", "tuples ", 1)  # a verb's vector is the first of its tuple
     if key not in tables:
         raise ModelError(f"{path.parent} has {' and '.join(tables)}, not {key}. Prepare the corpus for this model.")

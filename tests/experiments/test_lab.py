@@ -2,14 +2,14 @@
 
 import json
 import random
-import shutil
 
 import numpy
+import pytest
 import spacy
-from conftest import ROOT, cli
+from conftest import cli
 
 from spacy_narrative.experiments import mcnc_corpus
-from spacy_narrative.experiments.lab import Row, run_rows
+from spacy_narrative.experiments.lab import PaperRow, run_rows
 from spacy_narrative.formats.files import read_json, write_jsonl
 
 VERBS = ("found", "washed", "painted", "carried", "opened", "mended", "sold", "missed")
@@ -17,7 +17,7 @@ VERBS = ("found", "washed", "painted", "carried", "opened", "mended", "sold", "m
 
 def test_measuring_some_rows_keeps_the_others_in_order(tmp_path):
     def row(key, accuracy):
-        return Row(key, key[0], key, None, lambda: {"accuracy": accuracy, "n": 1, "ci95": [0, 1]})
+        return PaperRow(key, key[0], key, None, lambda: {"accuracy": accuracy, "n": 1, "ci95": [0, 1]})
 
     output = tmp_path / "rows.json"
     run_rows([row("a1", 0.1), row("a2", 0.2)], output, ["a2"])
@@ -32,10 +32,10 @@ def test_a_row_that_another_run_adds_meanwhile_is_kept(tmp_path):
     output, figure = tmp_path / "rows.json", {"accuracy": 1, "n": 1, "ci95": [0, 1]}
 
     def measure_slowly():
-        run_rows([Row("quick", "a", "", None, lambda: figure)], output, [])
+        run_rows([PaperRow("quick", "a", "", None, lambda: figure)], output, [])
         return figure
 
-    run_rows([Row("slow", "b", "", None, measure_slowly)], output, [])
+    run_rows([PaperRow("slow", "b", "", None, measure_slowly)], output, [])
     assert [row["key"] for row in read_json(output)["rows"]] == ["quick", "slow"]
 
 
@@ -46,9 +46,9 @@ def test_preparing_a_corpus_spares_a_folder_of_other_files(tmp_path):
     assert (tmp_path / "novel.txt").read_text() == "Ann ran."
 
 
+@pytest.mark.slow
 def test_documents_become_a_scorer_of_next_events_that_is_trained_once(tmp_path, monkeypatch, caplog):
     monkeypatch.chdir(tmp_path)
-    shutil.copytree(ROOT / "configs", "configs")
     words = spacy.blank("en")
     words.vocab.set_vector("box", numpy.ones(4, dtype="f"))
     words.to_disk("words")
