@@ -6,19 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..datasets.mcnc import SETTINGS
 from ..errors import InputError
 from ..formats.files import read_json, write_text
-from .reports import percent, table
+from .paper_tables import PAPER_TABLES
+from .reports import Load, percent, table, with_n
 
 _SLOT = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.S)
 # Wilner et al. embedded this many articles. Their mean length is our assumption.
 _GIGAWORD_ARTICLES, _WORDS_AN_ARTICLE = 830_643, 800
-Load = Callable[[str], Any]
-
-
-def _with_n(figure: dict[str, Any]) -> str:
-    return f"{percent(figure)}, n = {figure['n']:,}"
 
 
 def _scorers(load: Load) -> str:
@@ -62,39 +57,7 @@ def _pronouns(load: Load) -> str:
         "Nearest compatible mention": ours["controls"]["nearest_mention"],
         "Nearest compatible name": ours["controls"]["nearest_name"],
     }
-    return table(["", "Accuracy in % (95% interval)"], [[label, _with_n(figure)] for label, figure in rows.items()])
-
-
-def _paper_rows(file: str, name: str, load: Load) -> str:
-    def ours(row: dict[str, Any]) -> str:
-        return percent(row) + (f" at {row['coverage']:.0%} coverage" if "coverage" in row else "")
-
-    def note(row: dict[str, Any]) -> str:
-        runs = "runs " + ", ".join(f"{100 * run:.1f}" for run in row["runs"]) if "runs" in row else ""
-        items = f"{row['training_items']:,} training items" if "training_items" in row else ""
-        return "; ".join(filter(None, (runs, row["note"], items)))
-
-    cells = [
-        [row["label"], f"`{row['key']}`", row["published"] or "-", ours(row), f"{row['n']:,}", note(row)]
-        for row in load(file)["rows"]
-        if row["table"] == name
-    ]
-    return table(["Model", "Row", "Published", "Ours (95% interval)", "n", "Note"], cells)
-
-
-def _mcnc(corpus: str, load: Load) -> str:
-    rows = [row for row in load("mcnc")["rows"] if row["table"] == f"mcnc-{corpus}"]
-    cells = []
-    for label in dict.fromkeys(row["label"] for row in rows):
-        own = {row["setting"]: row for row in rows if row["label"] == label}
-        first = next(iter(own.values()))
-        figures = [_with_n(own[setting]) if setting in own else "-" for setting in SETTINGS]
-        key = first["key"].removesuffix(first["setting"])
-        cells.append([f"{label}, `{key}`", first["published"] or "-", *figures, first["note"]])
-    counts = ", ".join(f"{count:,} {split}" for split, count in rows[0]["documents"].items())
-    return f"Documents: {counts}.\n\n" + table(
-        ["Model and row", "Published", *(f"`{s}`" for s in SETTINGS), "Note"], cells
-    )
+    return table(["", "Accuracy in % (95% interval)"], [[label, with_n(figure)] for label, figure in rows.items()])
 
 
 def _vector_speed(load: Load) -> str:
@@ -151,7 +114,7 @@ def _other_speed(load: Load) -> str:
 def _precision(load: Load) -> str:
     exact = load("performance")["float32"]
     rows = (('`"recontext"`, accuracy', "recontext", "recontext"), ('`"litbank"`, F1', "events", "litbank"))
-    return table(["Weights", "int8", "float32"], [[label, _with_n(load(a)), _with_n(exact[b])] for label, a, b in rows])
+    return table(["Weights", "int8", "float32"], [[label, with_n(load(a)), with_n(exact[b])] for label, a, b in rows])
 
 
 _DOC_TABLES: dict[str, Callable[[Load], str]] = {
@@ -159,10 +122,7 @@ _DOC_TABLES: dict[str, Callable[[Load], str]] = {
     "roles": partial(_f_scores, {"Roles, UD English EWT dev": "roles"}),
     "realis": partial(_f_scores, {"Default": "events_default", '`"litbank"`': "events"}),
     "pronouns": _pronouns,
-    "features": partial(_paper_rows, "features", "features"),
-    **{name: partial(_paper_rows, "lstm", name) for name in ("lstm", "generated")},
-    **{name: partial(_paper_rows, "wilner", name) for name in ("recontext", "plain", "consensus")},
-    **{f"mcnc-{corpus}": partial(_mcnc, corpus) for corpus in ("reuters", "stories")},
+    **PAPER_TABLES,
     "vector-speed": _vector_speed,
     "other-speed": _other_speed,
     "precision": _precision,

@@ -40,6 +40,16 @@ def _resampled(counts: numpy.ndarray, statistic: Callable[[numpy.ndarray], numpy
     return [float(end) for end in numpy.percentile(statistic(counts[draws].sum(axis=1).T), [2.5, 97.5])]
 
 
+def paired_difference(
+    first: Sequence[bool], second: Sequence[bool], groups: Sequence[str] | None = None
+) -> dict[str, Any]:
+    """The first system's accuracy less the second's, with an interval that resamples the items or their groups."""
+    gains = numpy.array(first, dtype=int) - numpy.array(second, dtype=int)
+    owners = numpy.arange(len(gains)) if groups is None else numpy.unique(groups, return_inverse=True)[1]
+    counts = numpy.stack([numpy.bincount(owners, weights=gains), numpy.bincount(owners)], axis=1)
+    return {"difference": float(gains.mean()), "ci95": _resampled(counts, lambda total: total[0] / total[1])}
+
+
 def f_score(groups: Sequence[tuple[set[Any], set[Any]]]) -> dict[str, Any]:
     """F1 over (predicted, gold) sets, one pair a sentence or passage."""
     counts = numpy.array([[len(predicted & gold), len(predicted), len(gold)] for predicted, gold in groups])

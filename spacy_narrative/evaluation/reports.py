@@ -1,7 +1,10 @@
 """Figures as text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
+
+Load = Callable[[str], Any]
+"""Reads a file of `metrics/`, by its name."""
 
 
 def percent(figure: dict[str, Any] | None) -> str:
@@ -11,6 +14,10 @@ def percent(figure: dict[str, Any] | None) -> str:
     low, high = figure["ci95"]
     value = figure["f1" if "f1" in figure else "accuracy"]
     return f"{100 * value:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def with_n(figure: dict[str, Any]) -> str:
+    return f"{percent(figure)}, n = {figure['n']:,}"
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], *, align: bool = False) -> str:
