@@ -32,6 +32,7 @@ def build_recontext_scorer(
     read_story: bool = True,
     comparison_rank: int = 0,
     freeze_block: bool = False,
+    share_events: bool = False,
 ) -> EndingModel:
     """Score windows of one event from each sentence, and aggregate them (section 4.5).
 
@@ -39,6 +40,7 @@ def build_recontext_scorer(
     aggregate: how the windows' log-odds are pooled. "average_verb" averages each sentence's verbs instead.
     comparison_rank: above 0, adds a bilinear match of the verb vectors, which the paper does not have.
     read_story: false makes the ending-only baseline.
+    share_events: project an event once for all its windows. The scores are the same, and training is quicker.
     """
     check_option("aggregate", aggregate, AGGREGATES)
     check_option("head", head, ("pooled", "flattened"))
@@ -50,6 +52,7 @@ def build_recontext_scorer(
         flatten=head == "flattened",
         aggregate="average" if aggregate == "average_verb" else aggregate,
         comparison_rank=comparison_rank,
+        share_events=share_events,
     )
     module.block.requires_grad_(not freeze_block)
     collate = partial(_collate, aggregate == "average_verb", max_combinations, training_combinations, read_story)

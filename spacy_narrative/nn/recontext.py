@@ -12,9 +12,10 @@ class ReContext(nn.Module):
     """Position and segment embeddings, one attention block, and the head that reconstructs a masked event.
 
     A window has `WINDOW` slots. The last is the candidate; a shorter story leaves the first ones empty.
+    With `bounded`, a reconstruction ends in tanh, as in the paper, and cannot reach values outside ±1.
     """
 
-    def __init__(self, *, width: int, heads: int, head_width: int, dropout: float) -> None:
+    def __init__(self, *, width: int, heads: int, head_width: int, dropout: float, bounded: bool = True) -> None:
         super().__init__()
         self.heads = heads
         self.positions = nn.Parameter(torch.randn(WINDOW, width) * 0.02)
@@ -27,7 +28,9 @@ class ReContext(nn.Module):
             nn.Linear(width, 4 * width), nn.SELU(), nn.Linear(4 * width, width), nn.SELU()
         )
         self.output_norm = nn.LayerNorm(width)
-        self.reconstruct = nn.Sequential(nn.Linear(width, width), nn.SELU(), nn.Linear(width, width), nn.Tanh())
+        self.reconstruct = nn.Sequential(
+            nn.Linear(width, width), nn.SELU(), nn.Linear(width, width), nn.Tanh() if bounded else nn.Identity()
+        )
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, events: Tensor, present: Tensor, masked: Tensor | None = None) -> tuple[Tensor, Tensor]:
@@ -49,11 +52,43 @@ class ReContext(nn.Module):
         if masked is not None:
             inputs = inputs[hidden][:, None]
         queries = self.query(inputs).unflatten(2, (self.heads, -1)).transpose(1, 2)
-        scores = queries @ keys.mT * keys.shape[-1] ** -0.5
-        weights = scores.masked_fill(~present[:, None, None], -torch.inf).softmax(-1)
-        attended = functional.selu(self.merge((weights @ keys).transpose(1, 2).flatten(2)))
-        normed = self.attention_norm(inputs + self.dropout(attended))
-        return self.output_norm(normed + self.dropout(self.feed_forward(normed))), weights.mean(1)
+        weights = _attention(queries, keys, present)
+        return self._add_and_norm(inputs, self.merge((weights @ keys).transpose(1, 2).flatten(2))), weights.mean(1)
+
+    def forward_shared(self, table: Tensor, windows: Tensor) -> Tensor:
+        """The vectors of `forward`, for windows that have events in common, such as one context's candidates.
+
+        table: (events, width). windows: (windows, WINDOW) rows of it, or -1.
+        An event is projected once for each slot that it fills, and so has one dropout mask in all its windows.
+        """
+        filled, places = (windows.clamp(min=0) * WINDOW + torch.arange(WINDOW).to(windows)).unique(return_inverse=True)
+        events, slots = self.dropout(table[filled // WINDOW]), filled % WINDOW
+        offsets = self.positions + self.segments[[_CONTEXT] * (WINDOW - 1) + [_CANDIDATE]]
+
+        def project(layer: nn.Linear) -> Tensor:  # apart, as only the offsets need a gradient
+            return layer(events) + functional.embedding(slots, functional.linear(offsets, layer.weight))
+
+        def by_window(rows: Tensor) -> Tensor:
+            return functional.embedding(places, rows.flatten(1)).unflatten(2, (self.heads, -1))
+
+        keys = project(self.key)
+        weights = _attention(*(by_window(rows).transpose(1, 2) for rows in (project(self.query), keys)), windows >= 0)
+        # `merge` is linear, so each head's share of it can come before that head's weighted sum.
+        shares = zip(keys.chunk(self.heads, dim=1), self.merge.weight.chunk(self.heads, dim=1))
+        values = torch.cat([functional.linear(*share) for share in shares], dim=1)
+        merged = weights.permute(0, 2, 3, 1).flatten(2) @ by_window(values).flatten(1, 2) + self.merge.bias
+        return self._add_and_norm(events[places] + offsets, merged)
+
+    def _add_and_norm(self, inputs: Tensor, merged: Tensor) -> Tensor:
+        normed = self.attention_norm(inputs + self.dropout(functional.selu(merged)))
+        outputs: Tensor = self.output_norm(normed + self.dropout(self.feed_forward(normed)))
+        return outputs
+
+
+def _attention(queries: Tensor, keys: Tensor, present: Tensor) -> Tensor:
+    """(windows, heads, slots, head_width) twice, to (windows, heads, slots, WINDOW)."""
+    scores = queries @ keys.mT * keys.shape[-1] ** -0.5
+    return scores.masked_fill(~present[:, None, None], -torch.inf).softmax(-1)
 
 
 class MaskedEventModel(nn.Module):
@@ -101,10 +136,17 @@ class WindowClassifier(nn.Module):
     """Gives the log-odds that a window's candidate follows its context, and pools windows into endings."""
 
     def __init__(
-        self, block: ReContext, *, hidden_width: int, flatten: bool, aggregate: str, comparison_rank: int
+        self,
+        block: ReContext,
+        *,
+        hidden_width: int,
+        flatten: bool,
+        aggregate: str,
+        comparison_rank: int,
+        share_events: bool = False,
     ) -> None:
         super().__init__()
-        self.block, self.flatten, self.aggregate = block, flatten, aggregate
+        self.block, self.flatten, self.aggregate, self.share_events = block, flatten, aggregate, share_events
         width = block.positions.shape[1]
         self.hidden = nn.Linear((WINDOW if flatten else 2) * width, hidden_width)
         self.output = nn.Linear(hidden_width, 1)
@@ -112,11 +154,13 @@ class WindowClassifier(nn.Module):
 
     def forward(self, table: Tensor, windows: Tensor, counts: list[int]) -> Tensor:
         """table: (events, width). windows: (sum(counts), WINDOW) rows of it, or -1. Returns (len(counts),)."""
-        scores = torch.cat([self._score(table[part], part >= 0) for part in windows.split(256)])
+        scores = torch.cat([self._score(table, part) for part in windows.split(256)])
         return torch.stack([self._pool(group) for group in scores.split(counts)])
 
-    def _score(self, events: Tensor, present: Tensor) -> Tensor:
-        vectors = self.block(events, present)[0] * present[..., None]
+    def _score(self, table: Tensor, windows: Tensor) -> Tensor:
+        events, present = table[windows], windows >= 0
+        vectors = self.block.forward_shared(table, windows) if self.share_events else self.block(events, present)[0]
+        vectors = vectors * present[..., None]
         if not self.flatten:
             context = vectors[:, :-1].sum(1) / present[:, :-1].sum(1, keepdim=True).clamp(min=1)
             vectors = torch.stack([context, vectors[:, -1]], dim=1)

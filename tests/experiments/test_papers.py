@@ -5,12 +5,13 @@ import pytest
 import torch
 
 from spacy_narrative.datasets import mcnc
+from spacy_narrative.evaluation.metrics import paired_difference
 from spacy_narrative.formats.stories import Story
 from spacy_narrative.models import eventcomp, similarity
 from spacy_narrative.models.contract import Choice
 from spacy_narrative.nn.eventcomp import EventComp, Standardize
 from spacy_narrative.nn.pairwise import ConditionalLSTM, rank_by_pairs
-from spacy_narrative.nn.recontext import ReContext, WindowClassifier
+from spacy_narrative.nn.recontext import MaskedEventModel, ReContext, WindowClassifier
 from spacy_narrative.training.negatives import add_wrong_endings
 from spacy_narrative.training.opposites import opposite_endings
 
@@ -97,6 +98,43 @@ def test_a_masked_event_cannot_be_seen():
     other[0, 2] += 1
     vectors, attention = block(events, present, masked)
     assert torch.equal(vectors, block(other, present, masked)[0]) and attention[0, 0, 2] == 0
+
+
+@pytest.mark.parametrize("flatten", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_sharing_events_between_windows_changes_no_score_and_no_gradient(flatten, seed):
+    torch.manual_seed(seed)
+    block = ReContext(width=8, heads=2, head_width=3, dropout=0)
+    head = WindowClassifier(block, hidden_width=4, flatten=flatten, aggregate="average", comparison_rank=0).eval()
+    table, windows = torch.randn(4, 8), torch.randint(-1, 4, (12, 5))  # rows recur in other slots, and some are empty
+    windows[:, -1].clamp_(min=0)
+    results = []
+    for head.share_events in (False, True):
+        scores = head(table, windows, [5, 7])
+        gradients = torch.autograd.grad(scores[0] - scores[1], list(head.parameters()), materialize_grads=True)
+        results.append([scores, *gradients])
+    torch.testing.assert_close(*results)
+
+
+@pytest.mark.parametrize("bounded", [True, False])
+def test_only_an_unbounded_reconstruction_reaches_a_large_value(bounded):
+    torch.manual_seed(0)
+    model = MaskedEventModel(ReContext(width=8, heads=2, head_width=4, dropout=0, bounded=bounded))
+    events, optimizer = torch.full((1, 5, 8), 3.0), torch.optim.Adam(model.parameters(), 0.05)
+    for _ in range(80):
+        guess = model(events, torch.ones(1, 5, dtype=torch.bool), torch.tensor([2]))
+        optimizer.zero_grad()
+        ((guess - 3) ** 2).mean().backward()
+        optimizer.step()
+    assert guess.mean().item() == pytest.approx(1 if bounded else 3, abs=0.15)
+
+
+def test_a_paired_difference_is_less_sure_when_its_items_come_in_groups():
+    first, second = [True] * 30 + [False] * 70, [False] * 20 + [True] * 10 + [False] * 70
+    alone, grouped = (paired_difference(first, second, groups) for groups in (None, [str(i // 20) for i in range(100)]))
+    assert alone["difference"] == grouped["difference"] == pytest.approx(0.2)
+    assert alone["ci95"] == pytest.approx([0.2 - 1.96 * 0.04, 0.2 + 1.96 * 0.04], abs=0.012)
+    assert grouped["ci95"] == pytest.approx([0, 0.6])
 
 
 @pytest.mark.parametrize("aggregate, expected", [("average", 3), ("max", 5), ("top_quarter", 4.5)])

@@ -40,7 +40,7 @@ REGISTERED = {
         "AntecedentRanker.v1": "hidden_width dropout",
         "ReContext.v1": "encoder layer unit heads head_width dropout",
         "ReContextScorer.v1": """encoder layer unit heads head_width dropout hidden_width head aggregate
-            max_combinations training_combinations read_story comparison_rank freeze_block""",
+            max_combinations training_combinations read_story comparison_rank freeze_block share_events""",
         "Entailment.v1": "encoder rank adapted_layers",
         "EventComp.v1": "encoder layer unit average_verbs event_width hidden_width dropout product",
         "WordEventComp.v1": "vectors width verbs_only event_width hidden_width dropout",
