@@ -6,9 +6,20 @@ from .annotations.extensions import register_extensions
 from .annotations.stories import make_story
 from .annotations.views import Character, Event
 from .errors import NarrativeError, NarrativeWarning
+from .formats.documents import read_documents
+from .formats.stories import read_stories
 from .visualize.display import render
 
 __version__ = version("spacy_narrative")
-__all__ = ["Character", "Event", "NarrativeError", "NarrativeWarning", "make_story", "render"]
+__all__ = [
+    "Character",
+    "Event",
+    "NarrativeError",
+    "NarrativeWarning",
+    "make_story",
+    "read_documents",
+    "read_stories",
+    "render",
+]
 
 register_extensions()

@@ -65,3 +65,14 @@ def data():
     if not os.environ.get("NARRATIVE_DATA"):
         pytest.skip("needs the corpora: set NARRATIVE_DATA to their folder (docs/data.md)")
     return Path(os.environ["NARRATIVE_DATA"])
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text or bytes to a file of this name."""
+
+    def save(content, name="file"):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return save

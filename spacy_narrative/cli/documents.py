@@ -6,12 +6,15 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..errors import check_option
-from .output import check_output, emit, say
-from .stories import DEFAULT_SCORER, SCORER_HELP
+from ..formats.documents import Reading
+from .output import check_output, check_texts_folder, emit, say
+from .stories import DEFAULT_SCORER, SCORER_HELP, Encoding
 
 Pipeline = Annotated[str, Option(help="The spaCy pipeline to build on. Components that it has are kept as they are.")]
 Events = Annotated[str | None, Option(help='The event extractor\'s weights: "litbank", or a path.')]
 Kinds = Annotated[str, Option(help="Kinds of event, joined by commas: verb, state, noun.")]
+TextColumn = Annotated[str | None, Option(help='The column or field that holds the text, if it is not "text".')]
+IdColumn = Annotated[str | None, Option(help='The column or field that names each document, if it is not "id".')]
 
 
 def _kinds(text: str) -> tuple[str, ...]:
@@ -26,7 +29,7 @@ def _kinds(text: str) -> tuple[str, ...]:
 def extract(
     paths: Annotated[
         list[Path],
-        Argument(help="Text files, folders, JSONL, CSV, xlsx, Gigaword, or gzips. - is standard input."),
+        Argument(help="Folders, or text, Markdown, HTML, EPUB, DOCX, table or JSON files. - is standard input."),
     ],
     output: Annotated[
         Path | None,
@@ -41,19 +44,28 @@ def extract(
     processes: Annotated[int | None, Option("--processes", "-n", min=1, help="Workers, each with a model.")] = None,
     ray: Annotated[str | None, Option(metavar="ADDRESS", help='Run on this Ray cluster, or on "local".')] = None,
     restart: Annotated[bool, Option("--restart", help="Discard an unfinished run, and do not resume it.")] = False,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    texts: Annotated[Path | None, Option(metavar="DIR", help="Save each text that the offsets index here.")] = None,
 ) -> None:
     """Write the events of documents: one JSON line an event, or the format that the output's name gives."""
     from ..export import run
     from ..export.annotator import Settings
-    from ..export.writers import DOCBIN
+    from ..formats.writers import DOCBIN
     from ..models.encoder import PRECISIONS
 
     check_option("--precision", precision, (*PRECISIONS, None))
     as_docs = output is not None and output.suffix.lower() == DOCBIN
     settings = Settings(pipeline, events, _kinds(kinds), characters, vectors, precision, as_docs)
-    tally = run.extract(paths, output, settings, processes=processes, ray=ray, restart=restart)
-    say(f"{tally.done:,} documents done, {tally.failed:,} failed.")
-    if tally.failed:
+    reading = Reading(text_column, id_column, encoding)
+    check_output(output)
+    check_texts_folder(texts, paths)
+    tally = run.extract(
+        paths, output, settings, reading=reading, texts=texts, processes=processes, ray=ray, restart=restart
+    )
+    say(str(tally))
+    if not tally.is_clean:
         raise Exit(1)
 
 
@@ -65,12 +77,18 @@ def render(
     kinds: Kinds = "verb",
     events: Events = None,
     pipeline: Pipeline = "en_core_web_sm",
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
 ) -> None:
     """Draw a text's events, characters and endings as one self-contained HTML page."""
     from ..export.annotator import Settings
+    from ..export.run import input_files
     from ..export.viewing import docs_to_view
     from ..visualize.page import render_page
 
-    check_output(output, file)
-    docs, titles = docs_to_view(file, Settings(pipeline, events, _kinds(kinds), vectors=vectors), scorer)
+    check_output(output)
+    settings = Settings(pipeline, events, _kinds(kinds), vectors=vectors)
+    reading = Reading(text_column, id_column, encoding)
+    docs, titles = docs_to_view(file, input_files([file], output), reading, settings, scorer)
     emit([render_page(docs, titles)], output)

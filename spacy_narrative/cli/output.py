@@ -13,8 +13,10 @@ import typer
 
 from ..errors import InputError, NarrativeError, NarrativeWarning, logger
 from ..formats.files import atomic
+from ..formats.outputs import check_spares, holds
 
 P = ParamSpec("P")
+_NOT_INPUTS = {"output", "texts", "text_column", "id_column", "encoding", "kinds", "row", "ray", "precision"}
 
 
 def say(message: str) -> None:
@@ -23,6 +25,24 @@ def say(message: str) -> None:
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     say(f"Warning: {message}")
+
+
+def _spare_inputs(arguments: dict[str, Any]) -> None:
+    """Refuse an --output that would replace what any other argument names. Every command passes through here."""
+    output = arguments.get("output")
+    if output is None:
+        return
+    values = [value for name, value in arguments.items() if name not in _NOT_INPUTS]
+    named = [each for value in values for each in (value if isinstance(value, list | tuple) else [value])]
+    inputs = [Path(each) for each in named if isinstance(each, Path | str) and each]
+    # A saved pipeline and a folder of weights are read as a whole, but a user's results may lie beside them.
+    models = [path for path in inputs if os.path.isfile(path / "meta.json")]
+    parts = [file for path in models for file in path.rglob("*") if file.parent != path or _is_model_part(file)]
+    check_spares(Path(output), [*inputs, *parts])
+
+
+def _is_model_part(file: Path) -> bool:
+    return file.name == "meta.json" or file.suffix in ("", ".cfg", ".safetensors")
 
 
 def friendly(command: Callable[P, None]) -> Callable[P, None]:
@@ -38,6 +58,7 @@ def friendly(command: Callable[P, None]) -> Callable[P, None]:
             with warnings.catch_warnings():
                 warnings.simplefilter("always", NarrativeWarning)
                 warnings.showwarning = _show_warning
+                _spare_inputs(kwargs)
                 command(*args, **kwargs)
                 sys.stdout.flush()
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -55,12 +76,21 @@ def friendly(command: Callable[P, None]) -> Callable[P, None]:
     return run
 
 
-def check_output(output: Path | None, source: Path) -> None:
-    """Refuse at once an output that could not be written after the work, or that would replace the input."""
+def check_texts_folder(texts: Path | None, paths: Iterable[Path]) -> None:
+    if texts is not None and texts.exists() and not texts.is_dir():
+        raise InputError.at(texts, None, "is a file. Give --texts a folder.")
+    for path in paths:
+        if texts is not None and path.is_dir() and holds(path, texts):
+            problem = f"lies in the input {path}, where its texts would be read as documents. Choose another folder."
+            raise InputError.at(texts, None, problem)
+
+
+def check_output(output: Path | None) -> None:
+    """Refuse at once an output that could not be written after the work."""
     if output is None:
         return
-    if output.is_dir() or output.resolve() == source.resolve():
-        raise InputError.at(output, None, "is the input or a folder. Choose another name for the output.")
+    if output.is_dir():
+        raise InputError.at(output, None, "is a folder. Choose another name for the output.")
     folder = next(parent for parent in output.absolute().parents if parent.exists())
     if not output.exists() and not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError.at(output, None, f"cannot be made in {folder}. Choose another place.")

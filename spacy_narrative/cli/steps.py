@@ -8,7 +8,9 @@ from typer import Option, Typer
 
 from ..errors import check_option
 from ..formats.files import write_json
+from .documents import IdColumn, TextColumn
 from .output import friendly, say
+from .stories import Encoding
 
 app = Typer(help="The steps of the workflows in project.yml.", no_args_is_help=True)
 Output = Annotated[Path, Option("--output", "-o")]
@@ -172,12 +174,16 @@ def mcnc_corpus(
     output: Output,
     limit: Annotated[int | None, Option(min=1, help="Documents to take from each path.")] = None,
     rounds: Annotated[int, Option(min=1, help="Sets of distractors for each training question.")] = 3,
+    text_column: TextColumn = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
 ) -> None:
     """Encode documents and make next-event questions. A path may be relative to the data folder."""
     from ..datasets.locate import find
     from ..experiments.mcnc_corpus import prepare_mcnc
 
-    prepare_mcnc([Path(path) if Path(path).exists() else find(path) for path in paths], output, limit, rounds)
+    found = [Path(path) if Path(path).exists() else find(path) for path in paths]
+    prepare_mcnc(found, output, limit, rounds, text_column=text_column, id_column=id_column, encoding=encoding)
 
 
 @step

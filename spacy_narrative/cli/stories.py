@@ -10,11 +10,13 @@ from typer import Argument, Option
 
 from ..errors import InputError
 from ..formats.files import json_line, write_json
+from ..formats.stories import read_stories
 from .output import check_output, emit, say
 
 StoryFile = Annotated[
     Path, Argument(help="Story Cloze CSV, TSV or xlsx, or JSONL with story and endings. - is standard input.")
 ]
+Encoding = Annotated[str | None, Option(help="The input's encoding, such as cp1252. It is detected if not given.")]
 SCORER_HELP = '"entailment", "recontext", or the path of your own trained pipeline or weights.'
 DEFAULT_SCORER = "entailment"
 
@@ -28,14 +30,14 @@ def score(
     scorer: Annotated[str, Option(help=SCORER_HELP)] = DEFAULT_SCORER,
     output: Annotated[Path | None, Option("--output", "-o", help="Write here, not to standard output.")] = None,
     explain: Annotated[bool, Option("--explain", help="Add how much each sentence moved each score.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Score each story's endings: one JSON line a story, with id, scores and best (from 0)."""
     from ..evaluation.endings import score_stories
-    from ..formats.stories import read_stories
     from ..pipeline.loading import load_scorer
 
-    check_output(output, file)
-    stories = read_stories(file)
+    check_output(output)
+    stories = read_stories(file, encoding=encoding)
 
     def lines() -> Iterator[str]:
         for doc, story in zip(score_stories(load_scorer(scorer, explain=explain), stories), stories):
@@ -46,7 +48,7 @@ def score(
 
 
 def _leaderboard(answers: Iterable[tuple[Any, int]]) -> str:
-    from ..export.writers import as_text_cell
+    from ..formats.writers import as_text_cell
 
     text = io.StringIO()
     rows = [("InputStoryid", "AnswerRightEnding"), *((as_text_cell(id), best + 1) for id, best in answers)]
@@ -62,15 +64,15 @@ def evaluate(
     ] = None,
     controls: Annotated[bool, Option(help="Also score with no story and with another story.")] = True,
     pairs: Annotated[bool, Option("--pairs", help="Also count adjacent stories as pairs, right if both are.")] = False,
+    encoding: Encoding = None,
 ) -> None:
     """Measure scorers on labelled stories. A file with no labels gets predictions in the leaderboard's form."""
     from ..evaluation import endings
     from ..evaluation.reports import ending_report
-    from ..formats.stories import read_stories
     from ..pipeline.loading import load_scorer
 
-    check_output(output, file)
-    names, stories = scorer or [DEFAULT_SCORER], read_stories(file, all_or_no_labels=True)
+    check_output(output)
+    names, stories = scorer or [DEFAULT_SCORER], read_stories(file, encoding=encoding, all_or_no_labels=True)
     if pairs and len(stories) % 2:
         raise InputError.at(file, None, f"has {len(stories)} stories, which do not pair up. Drop --pairs.")
     if stories[0].label is None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..formats.files import atomic
 from ..formats.stories import STORY_COLUMNS, Story, read_stories
-from ..formats.tables import Columns, scan_rows
+from ..formats.tables import Columns, MissingColumns, scan_rows
 from .commonsense import ROC_COLUMNS, read_rocstories
 from .overlap import without_overlap
 
@@ -63,10 +63,8 @@ def find(relative: str) -> Path:
 def _has_columns(path: Path, columns: Columns) -> bool:
     try:
         return next(scan_rows(path, columns), None) is not None
-    except InputError as error:
-        if str(error) == str(columns.missing(str(path))):
-            return False
-        raise
+    except MissingColumns:
+        return False
 
 
 def _tables(columns: Columns) -> list[Path]:

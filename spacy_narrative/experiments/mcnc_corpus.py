@@ -38,10 +38,10 @@ def _occurrences(doc: Doc, first_row: int) -> Iterator[mcnc.Occurrence]:
         yield mcnc.Occurrence(row, lemma_of(verb) if verb else "", sentence, list(map(_entity, arguments)))
 
 
-def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds: int) -> None:
+def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds: int, **reading: str | None) -> None:
     """Write the tables of vectors, and SETTING.SPLIT.jsonl. Training has `rounds` sets of distractors.
 
-    `limit` bounds the documents that are taken from each path.
+    `limit` bounds the documents that are taken from each path, and `reading` goes to `read_documents`.
     """
     if output.exists() and not (output / VECTOR_INDEX).exists() and (output.is_file() or any(output.iterdir())):
         raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
@@ -51,7 +51,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
     width = load_word_vectors(WORD_VECTORS).vectors_length
     tables = {"encoder.f16": EventTuples(encoder.spec), "words.f16": WordTuples(WORD_VECTORS, width)}
     corpora: dict[str, mcnc.Corpus] = {"train": {}, "dev": {}, "test": {}}
-    documents = (document for path in paths for document in islice(read_documents([path]), limit))
+    documents = (document for path in paths for document in islice(read_documents([path], **reading), limit))
     with atomic(output) as folder:
         folder.mkdir()
         rows = 0

@@ -1,10 +1,12 @@
 """Running the pipeline over a batch of documents of any length."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
-import srsly
+from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from .. import limits
@@ -13,10 +15,17 @@ from ..extraction.text.prose import sentences_of
 from ..formats.documents import Document
 from ..pipeline.loading import PARSER, load_parser
 from ..pipeline.parsing import pipes_made_by, run_by_paragraph
-from .records import event_records
+from .records import WHOLE_SENTENCE_CHARS, event_records, pack
 
-Batch = list[Document | str]
-"""Documents, and in place of each that could not be read, the message that says why."""
+
+class Task(NamedTuple):
+    document: Document
+    text_file: str | None = None
+    """The name under which its text was saved."""
+
+
+Batch = list[Task | InputError]
+"""Documents, and in place of each that could not be read, the error that says why."""
 
 
 @dataclass(frozen=True)
@@ -36,20 +45,38 @@ class Result(NamedTuple):
     payloads: list[bytes]
     """One packed record an event, or with `as_docs` one DocBin."""
     errors: list[str]
+    notices: list[str]
+
+
+def build_pipeline(settings: Settings) -> Language:
+    # Only the linker reads entities. A DocBin keeps them, and another pipeline's components may need them.
+    needs_entities = settings.characters or settings.as_docs or settings.pipeline != PARSER
+    nlp = load_parser(settings.pipeline, exclude=[] if needs_entities else ["ner"])
+    wanted: dict[str, dict[str, Any] | None] = {
+        "event_extractor": {"pretrained": settings.events, "kinds": list(settings.kinds)},
+        "character_linker": {} if settings.characters else None,
+        "verb_embedder": {"precision": settings.precision} if settings.vectors or settings.precision else None,
+        "recontextualizer": {} if settings.vectors else None,
+    }
+    for factory, config in wanted.items():
+        if config is not None and not pipes_made_by(nlp, factory):
+            nlp.add_pipe(factory, config=config)
+    return nlp
+
+
+def _for_msgpack(meta: dict[str, Any]) -> Any:
+    """A DocBin holds integers of 64 bits, so larger ones become text."""
+    return json.loads(json.dumps(meta), parse_int=lambda text: int(text) if -(2**63) <= int(text) < 2**64 else text)
 
 
 class Annotator:
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.nlp = settings, load_parser(settings.pipeline)
-        wanted: dict[str, dict[str, Any] | None] = {
-            "event_extractor": {"pretrained": settings.events, "kinds": list(settings.kinds)},
-            "character_linker": {} if settings.characters else None,
-            "verb_embedder": {"precision": settings.precision} if settings.vectors or settings.precision else None,
-            "recontextualizer": {} if settings.vectors else None,
-        }
-        for factory, config in wanted.items():
-            if config is not None and not pipes_made_by(self.nlp, factory):
-                self.nlp.add_pipe(factory, config=config)
+        self.settings = settings
+
+    @cached_property
+    def nlp(self) -> Language:
+        """Loaded at first use, so that input which is refused is refused at once."""
+        return build_pipeline(self.settings)
 
     def docs(self, documents: Sequence[Document]) -> list[Doc]:
         docs = run_by_paragraph(self.nlp, [document.text for document in documents])
@@ -59,24 +86,39 @@ class Annotator:
         return docs
 
     def __call__(self, batch: Batch) -> Result:
-        errors = [item for item in batch if isinstance(item, str)]
-        done = list(self._survivors([item for item in batch if isinstance(item, Document)], errors))
-        if not self.settings.as_docs:
-            records = (record for pair in done for record in event_records(*pair, vectors=self.settings.vectors))
-            return Result([srsly.msgpack_dumps(record) for record in records], errors)
-        for document, doc in done:
-            doc.user_data.update({"doc_id": document.id, "meta": document.meta, "offset": document.offset})
-        return Result([DocBin(store_user_data=True, docs=[doc for _, doc in done]).to_bytes()], errors)
+        result = Result([], [str(item) for item in batch if isinstance(item, InputError)], [])
+        tasks = [item for item in batch if isinstance(item, Task)]
+        docs = DocBin(store_user_data=True)
+        if tasks:
+            self.nlp  # noqa: B018  (a pipeline that fails to load is no document's fault)
+        for (document, text_file), doc in self._survivors(tasks, result.errors):
+            if self.settings.as_docs:
+                doc.user_data.update(doc_id=document.id, meta=_for_msgpack(document.meta), offset=document.offset)
+                doc.user_data.update({"text_file": text_file} if text_file else {})
+                docs.add(doc)
+                continue
+            excerpts = 0
+            for record in event_records(document, doc, vectors=self.settings.vectors):
+                if text_file:
+                    record["text_file"] = text_file
+                result.payloads.append(pack(record))
+                excerpts += record["sentence_is_excerpt"]
+            if excerpts:
+                result.notices.append(
+                    f"Document {document.id}: a sentence over {WHOLE_SENTENCE_CHARS:,} characters is given whole "
+                    f"with its first event only. {excerpts:,} records hold an excerpt, and have sentence_is_excerpt."
+                )
+        return result._replace(payloads=[docs.to_bytes()]) if self.settings.as_docs else result
 
-    def _survivors(self, documents: list[Document], errors: list[str]) -> Iterator[tuple[Document, Doc]]:
+    def _survivors(self, tasks: list[Task], errors: list[str]) -> Iterator[tuple[Task, Doc]]:
         try:
-            yield from zip(documents, self.docs(documents))
+            yield from zip(tasks, self.docs([task.document for task in tasks]) if tasks else [])
         except (ModelError, PipelineError, OSError, MemoryError):
             raise  # no fault of the document's
         except Exception as error:
-            if len(documents) == 1:
+            if len(tasks) == 1:
                 reason = error if isinstance(error, InputError) else repr(error)
-                errors.append(f"Document {documents[0].id}: {reason}")
+                errors.append(f"Document {tasks[0].document.id}: {reason}")
             else:
-                for document in documents:
-                    yield from self._survivors([document], errors)
+                for task in tasks:
+                    yield from self._survivors([task], errors)

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from ..errors import NarrativeError
 from .annotator import Result
 
-_FORMAT = 1
+_FORMAT = 2
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS settings (value TEXT);
 CREATE TABLE IF NOT EXISTS batches (number INTEGER PRIMARY KEY, digest TEXT, errors TEXT);

@@ -1,39 +1,56 @@
-"""The exported record of an event."""
+"""The exported record of an event, and its packed form in the journal."""
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
+import srsly
 from spacy.tokens import Doc
 
+from ..annotations.views import get_events
 from ..extraction.text.prose import sentences_of
 from ..formats.documents import Document
+from ..formats.exported import FORMAT, HEADS, ROLES, VECTORS, ExportedEvent
 
-FORMAT = 1
-HEADS = ("subject", "object", "prep")
-ROLES = ("agents", "patients", "obliques")
-FLAGS = ("negated", "passive", "quoted", "realis")
-VECTORS = ("vector", "context_vector")
+# Repeating a sentence for each of its events is quadratic, so a longer one is given whole only once.
+WHOLE_SENTENCE_CHARS = 2_000
+_EXCERPT_MARGIN = 250
 
 
-def event_records(document: Document, doc: Doc, *, vectors: bool) -> Iterator[dict[str, Any]]:
-    """One record an event, with offsets into the original text. `meta` is JSON text until it is written."""
-    meta = json.dumps(document.meta, ensure_ascii=False)
-    for sentence in sentences_of(doc):
-        text = sentence.text
-        for event in sentence._.events:
-            record = event.to_dict()
-            spans = [span for role in ROLES for span in record[role]]
-            for part in filter(None, (record, *(record[head] for head in HEADS), *spans)):
-                part["start"] += document.offset
-                part["end"] += document.offset
-            yield {
-                "format": FORMAT,
-                "doc_id": document.id,
-                **record,
-                "characters": list(dict.fromkeys(span["character"] for span in spans if span["character"])),
-                "sentence": text,
-                "sentence_start": sentence.start_char + document.offset,
-                "meta": meta,
-                **({name: getattr(event, name) for name in VECTORS} if vectors else {}),
-            }
+def event_records(document: Document, doc: Doc, *, vectors: bool) -> Iterator[ExportedEvent]:
+    """One record an event, with offsets into the original text."""
+    sentences, sentence = iter(sentences_of(doc)), doc[:0]
+    for event in get_events(doc):
+        is_first = event.predicate.i >= sentence.end
+        while event.predicate.i >= sentence.end:
+            sentence = next(sentences)
+        fields: Any = event.to_dict()
+        start, end = sentence.start_char, sentence.end_char
+        if is_excerpt := end - start > WHOLE_SENTENCE_CHARS and not is_first:
+            start, end = max(start, fields["start"] - _EXCERPT_MARGIN), min(end, fields["end"] + _EXCERPT_MARGIN)
+        spans = [span for role in ROLES for span in fields[role]]
+        for part in filter(None, (fields, *(fields[head] for head in HEADS), *spans)):
+            part["start"] += document.offset
+            part["end"] += document.offset
+        record = {
+            "format": FORMAT,
+            "doc_id": document.id,
+            **fields,
+            "characters": list(dict.fromkeys(span["character"] for span in spans if span["character"])),
+            "sentence": document.text[start:end],
+            "sentence_start": start + document.offset,
+            "sentence_is_excerpt": is_excerpt,
+            "meta": document.meta,
+            **({name: getattr(event, name) for name in VECTORS} if vectors else {}),
+        }
+        yield cast(ExportedEvent, record)
+
+
+def pack(record: ExportedEvent) -> bytes:
+    """`meta` travels as JSON, which holds integers of any size."""
+    return srsly.msgpack_dumps({**record, "meta": json.dumps(record["meta"])})
+
+
+def unpack(payload: bytes) -> ExportedEvent:
+    record: Any = srsly.msgpack_loads(payload)
+    return cast(ExportedEvent, {**record, "meta": json.loads(record["meta"])})

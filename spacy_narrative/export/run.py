@@ -4,8 +4,8 @@ import hashlib
 import os
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -13,11 +13,16 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..errors import InputError
-from ..formats.documents import Document, list_files, scan_documents
-from .annotator import Batch, Result, Settings
-from .journal import journal_folder, open_journal
+from ..formats.documents import Document, Reading, UnreadRecords, scan_documents
+from ..formats.exported import VECTORS
+from ..formats.folders import list_files
+from ..formats.outputs import check_spares, without_output
+from ..formats.saved_texts import SavedTexts
+from ..formats.writers import DOCBIN, WRITERS, format_of, json_lines, write_docbin
+from .annotator import Batch, Result, Settings, Task
+from .journal import Journal, journal_folder, open_journal
+from .records import unpack
 from .workers import annotate
-from .writers import json_lines, writer_for
 
 # Batches depend on the input alone. So each document has the same neighbours, and the same result to the last
 # digit, whether the run is resumed, shared out or neither.
@@ -29,14 +34,28 @@ _BATCH_DOCUMENTS = 128
 class Tally:
     done: int = 0
     failed: int = 0
+    unread_files: int = 0
+    """Files of records that were given up, with an unknown number of documents left in them."""
+
+    def __str__(self) -> str:
+        files = f"{self.unread_files:,} file{'s' * (self.unread_files > 1)}"
+        unread = f" {files} could not be read to the end, and what is left there is not counted."
+        return f"{self.done:,} documents done, {self.failed:,} failed.{unread if self.unread_files else ''}"
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.failed or self.unread_files)
 
 
-def _batches(files: Sequence[Path]) -> Iterator[Batch]:
+def _batches(items: Iterable[Document | InputError], texts: SavedTexts | None) -> Iterator[Batch]:
     batch: Batch = []
     size = 0
-    for item in scan_documents(files):
-        batch.append(item if isinstance(item, Document) else str(item))
-        size += len(item.text) if isinstance(item, Document) else 0
+    for item in items:
+        if isinstance(item, Document):
+            batch.append(Task(replace(item, original=None), texts.save(item) if texts else None))
+            size += len(item.text)
+        else:
+            batch.append(item)
         if size >= _BATCH_CHARS or len(batch) >= _BATCH_DOCUMENTS:
             yield batch
             batch, size = [], 0
@@ -48,15 +67,24 @@ def _digest(batch: Batch) -> str:
     return hashlib.sha256(ascii(batch).encode()).hexdigest()
 
 
-def _input_files(paths: Sequence[Path], output: Path | None) -> list[Path]:
-    files = list_files(paths)
+def input_files(paths: Sequence[Path], output: Path | None) -> list[Path]:
+    """The files to read, once it is certain that the output will replace none of them."""
+    files = without_output(list_files(paths), output)
     if output is not None:
-        target = output.resolve()
-        if target in (path.resolve() for path in paths) or output.is_dir():
-            raise InputError.at(output, None, "is an input or a folder. Choose another name for the output.")
-        own = journal_folder(target)
-        files = [file for file in files if file.resolve() != target and own not in file.resolve().parents]
+        check_spares(output, paths)
+        check_spares(journal_folder(output), files)
     return files
+
+
+def _write(journal: Journal, output: Path, optional: Sequence[str]) -> None:
+    draft = journal.folder / "draft"  # here, so that a kill leaves nothing beside the journal
+    if (suffix := format_of(output)) == DOCBIN:
+        write_docbin(draft, journal.payloads())
+    else:
+        WRITERS[suffix](draft, lambda: map(unpack, journal.payloads()), optional)
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    os.replace(draft, output)
 
 
 def extract(
@@ -64,53 +92,58 @@ def extract(
     output: Path | None,
     settings: Settings,
     *,
+    reading: Reading | None = None,
+    texts: Path | None = None,
     processes: int | None = None,
     ray: str | None = None,
     restart: bool = False,
 ) -> Tally:
     """Write the events of every document. With an output file, an interrupted run resumes when repeated."""
-    write = None if output is None else writer_for(output)
-    batches, tally = _batches(_input_files(paths, output)), Tally()
+    if output is not None:
+        format_of(output)
+    documents = scan_documents(input_files(paths, output), reading)
+    batches, tally = _batches(documents, SavedTexts(texts) if texts else None), Tally()
     progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)
 
-    def count(batch_size: int, errors: list[str]) -> None:
+    def count(batch: Batch, errors: list[str]) -> None:
         for error in errors:
             progress.write(f"Skipped: {error}", file=sys.stderr)
-        tally.done, tally.failed = tally.done + batch_size - len(errors), tally.failed + len(errors)
-        progress.update(batch_size)
+        unread = sum(isinstance(item, UnreadRecords) for item in batch)
+        tally.done += len(batch) - len(errors)
+        tally.failed += len(errors) - unread
+        tally.unread_files += unread
+        progress.update(len(batch))
 
-    def results() -> Iterator[tuple[str, Result]]:
-        under_way: deque[tuple[str, int]] = deque()
+    def results() -> Iterator[tuple[Batch, Result]]:
+        under_way: deque[Batch] = deque()
 
         def noted(batch: Batch) -> Batch:
-            under_way.append((_digest(batch), len(batch)))
+            under_way.append(batch)
             return batch
 
         for result in annotate(settings, map(noted, batches), processes, ray):
-            digest, size = under_way.popleft()
-            yield digest, result
-            count(size, result.errors)
+            batch = under_way.popleft()
+            yield batch, result
+            for notice in result.notices:
+                progress.write(notice, file=sys.stderr)
+            count(batch, result.errors)
 
     with progress:
-        if output is None or write is None:
+        if output is None:
             for _, result in results():
-                sys.stdout.writelines(json_lines(result.payloads))
+                sys.stdout.writelines(json_lines(map(unpack, result.payloads)))
             return tally
-        described = {**asdict(settings), "version": version("spacy_narrative")}
+        described = {**asdict(settings), "texts": texts is not None, "version": version("spacy_narrative")}
         with open_journal(output, described, restart=restart) as journal:
             skipped = 0
             for skipped, batch in enumerate(islice(batches, journal.batches), 1):
-                count(len(batch), journal.errors_of(skipped - 1, _digest(batch)))
+                count(batch, journal.errors_of(skipped - 1, _digest(batch)))
             if skipped < journal.batches:
                 raise journal.refusal("more documents")
             if skipped:
                 progress.write(f"Resuming after {tally.done + tally.failed:,} documents.", file=sys.stderr)
-            for digest, result in results():
-                journal.append(digest, result)
-            if tally.done or not tally.failed:  # a run that read nothing leaves an earlier output alone
-                draft = journal.folder / "draft"  # here, so that a kill leaves nothing beside the journal
-                write(draft, journal.payloads, settings.vectors)
-                with draft.open("rb+") as file:
-                    os.fsync(file.fileno())
-                os.replace(draft, output)
+            for batch, result in results():
+                journal.append(_digest(batch), result)
+            if tally.done or tally.is_clean:  # a run that read nothing leaves an earlier output alone
+                _write(journal, output, [*(VECTORS if settings.vectors else ()), *(["text_file"] if texts else [])])
     return tally

@@ -1,41 +1,53 @@
 """Annotating a file of either stories or documents, for the visualiser."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from spacy.tokens import Doc
 
 from ..annotations.stories import make_story
 from ..errors import InputError
-from ..formats.documents import DOCUMENT_COLUMNS, holds_records, read_documents
-from ..formats.stories import STORY_COLUMNS, read_stories
-from ..formats.tables import Columns, read_rows
+from ..formats.documents import Document, Reading, documents_in, holds_records, scan_documents
+from ..formats.rows import Columns
+from ..formats.sources import open_source, source_name
+from ..formats.stories import STORY_COLUMNS, Story, stories_in
+from ..formats.tables import or_raise, rows_in
 from ..pipeline.parsing import pipes_made_by
-from .annotator import Annotator, Settings
-
-_EITHER = Columns(
-    lambda keys: STORY_COLUMNS.match(keys) or DOCUMENT_COLUMNS.match(keys),
-    f"{DOCUMENT_COLUMNS.description}, or {STORY_COLUMNS.description}",
-)
+from .annotator import Annotator, Settings, build_pipeline
 
 
-def _holds_stories(path: Path) -> bool:
-    if path.is_dir() or not holds_records(path, _EITHER):
-        return False
-    first = next(read_rows(path, _EITHER), None)
-    return first is not None and STORY_COLUMNS.in_row(first.fields)
+def _stories_or_documents(path: Path, reading: Reading) -> tuple[list[Story], list[Document]]:
+    """Standard input can be opened only once, so one opening serves both to tell which it is and to read it."""
+    columns = reading.columns
+    either = Columns(
+        match=lambda keys: STORY_COLUMNS.match(keys) or columns.match(keys),
+        description=f"{columns.description}, or {STORY_COLUMNS.description}",
+        option=columns.option,
+    )
+    with open_source(path, reading.encoding) as source:
+        if not reading.text_column and holds_records(source, either):
+            first = next(or_raise(rows_in(source, either)), None)
+            if first is not None and STORY_COLUMNS.in_row(first.fields):
+                return stories_in(or_raise(rows_in(source, STORY_COLUMNS))), []
+        return [], list(or_raise(documents_in(source, reading)))
 
 
-def docs_to_view(path: Path, settings: Settings, scorer: str) -> tuple[list[Doc], list[str]]:
-    """The file's Docs and their titles."""
-    if _holds_stories(path):
-        stories = read_stories(path)
-        nlp = Annotator(settings).nlp
+def docs_to_view(
+    path: Path, files: Sequence[Path], reading: Reading, settings: Settings, scorer: str
+) -> tuple[list[Doc], list[str]]:
+    """The Docs of a file, or of a folder's files, and their titles."""
+    stories: list[Story] = []
+    if list(files) == [path]:
+        stories, documents = _stories_or_documents(path, reading)
+    else:
+        documents = list(or_raise(scan_documents(files, reading)))
+    if stories:
+        nlp = build_pipeline(settings)
         if not pipes_made_by(nlp, "ending_scorer"):
             nlp.add_pipe("ending_scorer", config={"pretrained": scorer, "explain": True})
         docs = nlp.pipe(make_story(nlp, story.story, story.endings) for story in stories)
         return list(docs), [str(story.id) for story in stories]
-    documents = list(read_documents([path]))
     if not any(document.text.strip() for document in documents):
-        raise InputError.at(path, None, "holds no text. Check that it is the right file.")
+        raise InputError.at(source_name(path), None, "holds no text. Check that it is the right file.")
     titles = [str(document.meta.get("title") or Path(document.id).name) for document in documents]
     return Annotator(settings).docs(documents), titles

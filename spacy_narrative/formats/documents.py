@@ -1,23 +1,32 @@
-"""Documents from text files, folders, tables, JSON lines and Gigaword."""
+"""Documents from text files, books, web pages, tables, JSON lines and Gigaword."""
 
+import os
 import re
+import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, logger
 from . import gigaword
-from .rows import Row, column_key
-from .sources import STDIN, bounded_lines, decode, open_bytes, read_whole, source_name
-from .tables import Columns, scan_rows
+from .folders import list_files
+from .gutenberg import books_in
+from .kinds import TABLES, kind_of
+from .markdown import read_markdown
+from .outputs import is_own_output
+from .prose import Prose, Range, join_paragraphs
+from .rows import Columns, FileRow, column_key
+from .sources import Source, check_encoding, open_source
+from .tables import or_raise, rows_in
+from .web import epub_paragraphs, html_paragraphs
+from .word import docx_paragraphs
 
-DOCUMENT_COLUMNS = Columns(lambda keys: "text" in keys, "a column named text")
-_RECORD_SUFFIXES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx"}
-_TEXT_SUFFIXES = {".txt", ".text", ".md"}
+StrPath = str | os.PathLike[str]
 _ID_KEYS = ("id", "docid", "documentid")
-_GUTENBERG_START = re.compile(r"^\*{3} ?START OF (?:THE|THIS) PROJECT GUTENBERG[^*]{0,500}\*{3}", re.M | re.I)
-_GUTENBERG_END = re.compile(r"^(?:\*{3} ?)?END OF (?:THE |THIS )?PROJECT GUTENBERG", re.M | re.I)
+_EXTRACTORS = {"html": html_paragraphs, "epub": epub_paragraphs, "docx": docx_paragraphs}
+_REPEATED_IDS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -27,92 +36,146 @@ class Document:
     meta: dict[str, Any] = field(default_factory=dict)
     offset: int = 0
     """Where `text` starts in the original, if a header was left out."""
+    headings: tuple[Range, ...] = ()
+    """The ranges of `text` that the file's format marks as headings."""
+    markup: tuple[Range, ...] = ()
+    """The ranges of `text` that are the format's own syntax, and no part of the story."""
+    original: str | None = field(default=None, repr=False)
+    """The text that `offset` indexes, where `text` is only a part of it."""
 
 
-def _document(id: str, text: str, meta: dict[str, Any]) -> Document:
-    start, end = _GUTENBERG_START.search(text), _GUTENBERG_END.search(text)
-    if start or end:
-        logger.warning("%s: leaving out Project Gutenberg's header and licence.", id)
-    offset = start.end() if start else 0
-    return Document(id, text[offset : end.start() if end and end.start() >= offset else None], meta, offset)
+class UnreadRecords(InputError):
+    """A file of records that could not be read to its end, so that nobody knows how many it holds."""
 
 
-def _from_row(row: Row) -> Document | InputError:
-    given = row.first(*_ID_KEYS)
+@dataclass(frozen=True)
+class Reading:
+    """What the user says about their files."""
+
+    text_column: str | None = None
+    id_column: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        check_encoding(self.encoding)
+
+    @property
+    def columns(self) -> Columns:
+        text = self.text_column or "text"
+        names = [text, self.id_column] if self.id_column else [text]
+        return Columns(
+            {column_key(name) for name in names}.issubset,
+            f"columns named {text} and {self.id_column}" if self.id_column else f"a column named {text}",
+            "--text-column",
+        )
+
+
+def _within(ranges: Iterable[Range], start: int, end: int) -> tuple[Range, ...]:
+    return tuple((max(a, start) - start, min(b, end) - start) for a, b in ranges if a < end and b > start)
+
+
+def _documents(id: str, prose: Prose, meta: dict[str, Any]) -> Iterator[Document]:
+    """The text as one document, or one for each of Project Gutenberg's books in it."""
+    text, books = prose.text, books_in(prose.text)
+    parts = {"header": books[0][0] > 0, "licence": books[-1][1] < len(text) or len(books) > 1}
+    if left_out := " and ".join(part for part, is_there in parts.items() if is_there):
+        several = f", and reading its {len(books)} books as #1 to #{len(books)}" if books[1:] else ""
+        logger.warning("%s: leaving out Project Gutenberg's %s%s.", id, left_out, several)
+    for number, (start, end) in enumerate(books, 1):
+        headings, markup = _within(prose.headings, start, end), _within(prose.markup, start, end)
+        name = f"{id}#{number}" if books[1:] else id
+        yield Document(name, text[start:end], meta, start, headings, markup, text if left_out else None)
+
+
+def documents_of_row(row: FileRow, reading: Reading) -> list[Document] | list[InputError]:
+    try:
+        text_name = row.name_of(reading.text_column or "text")
+        id_names = (reading.id_column,) if reading.id_column else _ID_KEYS
+        id_name = row.first_filled(*id_names)
+        used = (text_name, id_name or row.name_of(id_names[0]))
+    except InputError as error:
+        return [error]
+    given = None if id_name is None else row.fields[id_name]
+    if isinstance(given, float) and given.is_integer():  # pandas makes floats of whole numbers beside a gap
+        given = int(given)
     id = f"{row.source}:{row.line}" if given is None else str(given).strip()
-    if not isinstance(text := row.by_key.get("text"), str):
-        return row.error(f"document {id} has no text, or its text is not a string. Fill it in.")
-    used = ("text", next((key for key in _ID_KEYS if row.first(key) is not None), "id"))
-    return _document(id, text, {name: value for name, value in row.fields.items() if column_key(name) not in used})
+    if text_name is None or (reading.id_column and used[1] is None):
+        return [row.error(f"document {id} lacks a field. {reading.columns.advice([row.fields])}")]
+    if not isinstance(text := row.fields[text_name], str):
+        return [row.error(f"document {id} has no text, or its text is not a string. Fill it in.")]
+    return list(_documents(id, Prose(text), {name: value for name, value in row.fields.items() if name not in used}))
 
 
-def _suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def holds_records(source: Source, columns: Columns) -> bool:
+    """Whether a file is a table or JSON. Where nothing else tells, its first line does."""
+    kind = kind_of(source)
+    return kind in TABLES if kind else columns.in_row(re.split("[,;\t]", source.head.partition("\n")[0]))
 
 
-def holds_records(path: Path, columns: Columns) -> bool:
-    """Whether a file is a table or JSON, by its name, or by its first line where the name says nothing."""
-    if _suffix(path) in _RECORD_SUFFIXES | _TEXT_SUFFIXES:
-        return _suffix(path) in _RECORD_SUFFIXES
-    with open_bytes(path) as file:
-        if file.read(4) == b"PK\x03\x04":
-            return True
-        first = decode(file, source_name(path)).read(4096).lstrip().partition("\n")[0]
-    return bool(re.match(r'\[?\s*\{\s*("|$)|\[\s*$', first)) or columns.in_row(re.split("[,;\t]", first))
+def _prose(source: Source) -> Prose:
+    kind = kind_of(source)
+    if kind not in _EXTRACTORS:
+        return read_markdown(source.whole()) if kind == "markdown" else Prose(source.whole())
+    prose = join_paragraphs(_EXTRACTORS[kind](source))
+    if not prose.text:
+        raise source.error("holds no text outside its scripts, pictures and navigation. Check the file.")
+    return prose
 
 
-def _read_file(path: Path) -> Iterator[Document | InputError]:
-    name = source_name(path)
-    if holds_records(path, DOCUMENT_COLUMNS):
-        row = None
-        for row in scan_rows(path, DOCUMENT_COLUMNS):
-            yield row if isinstance(row, InputError) else _from_row(row)
-        if row is None:
-            logger.warning("%s holds no documents. Check that it is the right file.", name)
+def documents_in(source: Source, reading: Reading) -> Iterator[Document | InputError]:
+    is_gigaword = kind_of(source) == "gigaword"
+    if not (is_gigaword or holds_records(source, reading.columns)):
+        yield from _documents(source.name, _prose(source), {})
         return
-    with open_bytes(path) as file:
-        text = decode(file, name)
-        is_gigaword = gigaword.is_gigaword(text.read(100))
-        text.seek(0)
+    row = None
+    try:
         if is_gigaword:
-            for article in gigaword.read_articles(bounded_lines(text, name), name):
+            for article in gigaword.read_articles(source):
                 yield article if isinstance(article, InputError) else Document(*article)
-        else:
-            yield _document(name, read_whole(text, name), {})
+            return
+        for row in rows_in(source, reading.columns):
+            yield from [row] if isinstance(row, InputError) else documents_of_row(row, reading)
+    except InputError as error:
+        raise UnreadRecords(str(error)) from None
+    if row is None:
+        logger.warning("%s holds no documents. Check that it is the right file.", source.name)
 
 
-def list_files(paths: Iterable[Path]) -> list[Path]:
-    """The files that the paths name. Folders are searched, in sorted order, for the kinds that can be read."""
-    files = []
-    for path in paths:
-        if path != STDIN and not path.exists():
-            raise InputError.at(path, None, "does not exist. Check the path.")
-        if not path.is_dir():
-            files.append(path)
-            continue
-        inside = [file for file in sorted(path.rglob("*")) if file.is_file()]
-        visible = [file for file in inside if not any(part[0] == "." for part in file.relative_to(path).parts)]
-        known = [file for file in visible if _suffix(file) in {"", *_RECORD_SUFFIXES, *_TEXT_SUFFIXES}]
-        if not known:
-            raise InputError.at(path, None, "holds no text, JSONL, CSV or xlsx files. Check the path.")
-        if others := sorted(set(visible) - set(known)):
-            logger.warning("%s: passing over %d files of other kinds, such as %s.", path, len(others), others[0].name)
-        files += known
-    return files
-
-
-def scan_documents(files: Iterable[Path]) -> Iterator[Document | InputError]:
-    """Each document, or the error in its place, so that one bad record or file does not end a long run."""
+def _scan(files: Iterable[Path], reading: Reading) -> Iterator[Document | InputError]:
     for path in files:
         try:
-            yield from _read_file(path)
+            with open_source(path, reading.encoding) as source:
+                if is_own_output(source) and column_key(reading.text_column or "") != "sentence":
+                    logger.warning("%s: passing over this file, which is an earlier run's output.", source.name)
+                else:
+                    yield from documents_in(source, reading)
         except InputError as error:
             yield error
 
 
-def read_documents(paths: Iterable[Path]) -> Iterator[Document]:
-    """Each document, stopping at the first bad one."""
-    for document in scan_documents(list_files(paths)):
-        if isinstance(document, InputError):
-            raise document
-        yield document
+def scan_documents(files: Iterable[Path], reading: Reading | None = None) -> Iterator[Document | InputError]:
+    """Each document, or the error in its place, so that one bad record or file does not end a long run."""
+    repeated: set[str] = set()
+    # A temporary database moves to disk as it grows, which a set of a corpus's ids would not.
+    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+        seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY) WITHOUT ROWID")
+        for item in _scan(files, reading or Reading()):
+            if isinstance(item, Document) and len(repeated) < _REPEATED_IDS_SHOWN and item.id not in repeated:
+                key = item.id.encode(errors="backslashreplace")
+                if not seen.execute("INSERT OR IGNORE INTO ids VALUES (?)", (key,)).rowcount:
+                    repeated.add(item.id)
+                    more = " Any others go unreported." if len(repeated) == _REPEATED_IDS_SHOWN else ""
+                    logger.warning("Warning: more than one document has the id %r.%s", item.id, more)
+            yield item
+
+
+def read_documents(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    encoding: str | None = None,
+) -> Iterator[Document]:
+    """Yield each document of these files and folders, as the commands read them. The first bad one raises."""
+    files = list_files(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
+    return or_raise(scan_documents(files, Reading(text_column, id_column, encoding)))

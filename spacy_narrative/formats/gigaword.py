@@ -1,11 +1,11 @@
 """English Gigaword's own format: one tag a line, with no root element."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from .. import limits
 from ..errors import InputError
-from .sources import too_long
+from .sources import Source
 
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
 _ENTITY = re.compile(r"&(amp|lt|gt);", re.IGNORECASE)
@@ -13,21 +13,18 @@ _ENTITIES = {"amp": "&", "lt": "<", "gt": ">"}
 Article = tuple[str, str, dict[str, str]]
 
 
-def is_gigaword(head: str) -> bool:
-    return head.lstrip().startswith("<DOC id=")
-
-
 def _text(lines: list[str]) -> str:
     paragraphs = (" ".join(paragraph.split()) for paragraph in " ".join(lines).split("\f"))
     return _ENTITY.sub(lambda match: _ENTITIES[match[1].lower()], "\n\n".join(filter(None, paragraphs)))
 
 
-def read_articles(lines: Iterable[str], name: str) -> Iterator[Article | InputError]:
+def read_articles(source: Source) -> Iterator[Article | InputError]:
     """The id, text and metadata of each document of type "story". Paragraphs are unwrapped."""
     attributes: dict[str, str] = {}
     sections: dict[str, list[str]] = {}
-    section, opened_at, size = "", 0, 0
-    for number, line in enumerate(map(str.strip, lines), 1):
+    section, opened_at, size, name = "", 0, 0, source.name
+    for number, line in source.lines():
+        line = line.strip()
         if line.startswith("<DOC "):
             if opened_at:
                 yield _unclosed(name, opened_at)
@@ -45,7 +42,7 @@ def read_articles(lines: Iterable[str], name: str) -> Iterator[Article | InputEr
         elif line == f"</{section}>":
             section = ""
         elif (size := size + len(line)) > limits.MAX_RECORD_CHARS:
-            raise too_long(name, opened_at)
+            raise source.too_long(opened_at)
         else:
             sections.setdefault(section, []).append("\f" if line in ("<P>", "</P>") else line)
     if opened_at:

@@ -1,14 +1,15 @@
 """Rows from JSON lines, or from one JSON list."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 from .. import limits
 from ..errors import InputError
-from .rows import Row
-from .sources import bounded_lines, read_whole
+from .rows import FileRow
+from .sources import Source
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _TOO_DEEP = f"JSON is nested deeper than the limit of {limits.MAX_JSON_DEPTH} levels. Flatten it."
@@ -22,8 +23,13 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+def _number(text: str) -> float | str:
+    """One that no float can hold stays as it was written, since JSON has no infinity to write back."""
+    return value if math.isfinite(value := float(text)) else text
+
+
 # pandas writes NaN for a missing value.
-_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_constant=lambda _: None)
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_float=_number, parse_constant=lambda _: None)
 
 
 def _problem(value: Any, depth: int = 0) -> str | None:
@@ -37,9 +43,9 @@ def _problem(value: Any, depth: int = 0) -> str | None:
     return None
 
 
-def _row(value: Any, name: str, line: int) -> Row | InputError:
+def _row(value: Any, name: str, line: int) -> FileRow | InputError:
     problem = _problem(value) if isinstance(value, dict) else "expected a JSON object, in { }."
-    return InputError.at(name, line, problem) if problem else Row(name, line, value)
+    return InputError.at(name, line, problem) if problem else FileRow(name, line, value)
 
 
 def _invalid(error: Exception, name: str, line: int) -> InputError:
@@ -49,18 +55,25 @@ def _invalid(error: Exception, name: str, line: int) -> InputError:
     return InputError.at(name, line, f"is not valid JSON ({reason}). Give one complete object a line.")
 
 
-def read_json_lines(text: IO[str], name: str) -> Iterator[Row | InputError]:
-    for number, line in enumerate(bounded_lines(text, name), 1):
-        if line := line.lstrip("\ufeff").strip():  # files joined with `cat` keep their marks
+def read_json_rows(source: Source) -> Iterator[FileRow | InputError]:
+    spans_lines = re.match(r"\[\s*[{\[\]]|\{[ \t]*[\r\n]", source.head)
+    return _read_whole(source) if spans_lines else _read_lines(source)
+
+
+def _read_lines(source: Source) -> Iterator[FileRow | InputError]:
+    for number, line in source.lines(checked=False):
+        if "\0" in line:
+            yield source.not_text(number)
+        elif line := line.lstrip("\ufeff").strip():  # files joined with `cat` keep their marks
             try:
-                yield _row(_DECODER.decode(line), name, number)
+                yield _row(_DECODER.decode(line), source.name, number)
             except (ValueError, RecursionError) as error:
-                yield _invalid(error, name, number)
+                yield _invalid(error, source.name, number)
 
 
-def read_json_document(text: IO[str], name: str) -> Iterator[Row | InputError]:
+def _read_whole(source: Source) -> Iterator[FileRow | InputError]:
     """Objects that may span lines, either in a list or one after another."""
-    whole = read_whole(text, name).rstrip()
+    whole, name = source.whole().rstrip(), source.name
     at, line, counted = 0, 1, 0
     if whole.lstrip().startswith("[") and whole.endswith("]"):
         whole, at = whole[:-1], whole.index("[") + 1

@@ -1,151 +1,182 @@
-"""From a path or standard input to text: gzip, encodings and byte-order marks."""
+"""An open input: a file, a pipe or standard input, unpacked if it is a gzip, as bytes or as text."""
 
-import atexit
 import codecs
 import gzip
 import io
-import re
 import shutil
 import sys
 import tempfile
+import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache, partial
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from .. import limits
 from ..errors import InputError, logger
 
 STDIN = Path("-")
-_BLOCK = 2**20
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-# Latin letters, curly quotes and dashes in UTF-8: sequences that real Windows-1252 text does not hold.
-_UTF8_SIGN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_SAMPLE_BYTES = 32 * 2**20
+_HEAD = 4096
+# No text holds a NUL, so it can stand for a byte that does not decode until the line is known.
+_AS_NUL = "spacy_narrative.nul"
+codecs.register_error(_AS_NUL, lambda error: ("\0", error.end))
 
 
 def source_name(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
-@cache
-def _spooled(path: Path) -> Path:
-    """A copy on disk of a stream that can be read only once."""
-    with tempfile.NamedTemporaryFile(delete=False) as copy:
-        atexit.register(Path(copy.name).unlink, missing_ok=True)
-        if path == STDIN:
-            shutil.copyfileobj(sys.stdin.buffer, copy)
-        else:
-            with path.open("rb") as pipe:
-                shutil.copyfileobj(pipe, copy)
-    return Path(copy.name)
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def on_disk(path: Path) -> Path:
-    return _spooled(path) if path == STDIN or path.is_fifo() else path
+class Source:
+    def __init__(self, name: str, suffix: str, file: IO[bytes], encoding: str | None = None) -> None:
+        self.name, self.suffix, self.file, self.given_encoding = name, suffix, file, encoding
+        self.first_bytes = file.read(_HEAD)
+
+    def error(self, problem: str, line: int | None = None) -> InputError:
+        return InputError.at(self.name, line, problem)
+
+    def too_long(self, line: int | None = None) -> InputError:
+        return self.error(f"holds a record over the limit of {limits.MAX_RECORD_CHARS:,} characters. Split it.", line)
+
+    def not_text(self, line: int | None = None) -> InputError:
+        return self.error(f"is not text in {self.encoding}. Save the file as UTF-8, or give its --encoding.", line)
+
+    @cached_property
+    def encoding(self) -> str:
+        if self.given_encoding:
+            return codecs.lookup(self.given_encoding).name
+        import chardet
+
+        self.file.seek(0)
+        sample = self.file.read(_SAMPLE_BYTES)
+        found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
+        if found["encoding"] == "cp1252":
+            logger.warning("%s is not UTF-8; reading it as Windows-1252. If that is wrong, give --encoding.", self.name)
+        return "utf-8" if found["encoding"] in (None, "ascii", "utf-8-sig") else str(found["encoding"])
+
+    @cached_property
+    def _text(self) -> IO[str]:
+        # Line ends are left as they are, so that offsets stay true.
+        return io.TextIOWrapper(self.file, "utf-8-sig" if self.encoding == "utf-8" else self.encoding, _AS_NUL, "")
+
+    @cached_property
+    def head(self) -> str:
+        """How the text starts, after any whitespace."""
+        return self._read(_HEAD).lstrip()
+
+    def _read(self, size: int) -> str:
+        self._text.seek(0)
+        try:
+            return self._text.read(size)
+        except UnicodeError:  # "utf-16" was given for a file with no byte-order mark
+            raise self.not_text() from None
+
+    def whole(self) -> str:
+        text = self._read(limits.MAX_RECORD_CHARS + 1)
+        if len(text) > limits.MAX_RECORD_CHARS:
+            raise self.too_long()
+        if (at := text.find("\0")) >= 0:
+            raise self.not_text(text.count("\n", 0, at) + 1)
+        return text
+
+    def lines(self, *, checked: bool = True) -> Iterator[tuple[int, str]]:
+        """Each line with its end, numbered from 1. Unless `checked`, one that is not text comes with a NUL in it."""
+        self._read(1)
+        self._text.seek(0)
+        for number, line in enumerate(iter(partial(self._text.readline, limits.MAX_RECORD_CHARS + 1), ""), 1):
+            if len(line) > limits.MAX_RECORD_CHARS:
+                raise self.too_long(number)
+            if checked and "\0" in line:
+                raise self.not_text(number)
+            yield number, line
+
+    def check_expansion(self, sizes: Iterable[int], ceiling: int) -> None:
+        """Refuse packed content by the sizes that it declares, before any is unpacked."""
+        allowed = limits.allowed_expansion(self.file.seek(0, io.SEEK_END), ceiling)
+        if sum(sizes) > allowed:
+            raise self.error(f"expands past the limit of {allowed:,} bytes. Split it, or save it as text or CSV.")
+
+    @contextmanager
+    def read_as(self, kind: str) -> Iterator[None]:
+        """Give one message for a damaged file, which can fail anywhere in the library that reads it."""
+        try:
+            yield
+        except (InputError, ImportError, MemoryError):
+            raise
+        except Exception as error:
+            reason = " ".join(str(error).split())[:200] or type(error).__name__
+            raise self.error(f"is not a readable {kind} ({reason}). Save it again, or get a fresh copy.") from None
+
+    @cached_property
+    def archive(self) -> zipfile.ZipFile:
+        with self.read_as("xlsx, DOCX or EPUB file"):
+            archive = zipfile.ZipFile(self.file)
+        self.check_expansion((member.file_size for member in archive.infolist()), limits.MAX_ZIP_BYTES)
+        return archive
+
+
+class _Unpacked(io.RawIOBase):
+    """A gzip's content. It is unpacked only as it is read, so a bomb is found in its first megabytes."""
+
+    def __init__(self, name: str, packed: IO[bytes]) -> None:
+        self._name, self._packed, self._plain = name, packed, gzip.GzipFile(fileobj=packed, mode="rb")
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        while whence == io.SEEK_END and self.read(2**20):
+            pass
+        return self._plain.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            size = self._plain.readinto(buffer)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError.at(self._name, None, f"is a damaged gzip ({error}). Get a fresh copy.") from None
+        if self._plain.tell() > (allowed := limits.allowed_expansion(self._packed.tell(), limits.MAX_GZIP_BYTES)):
+            problem = f"expands past the limit of {allowed:,} bytes. If that is right, unpack it first."
+            raise InputError.at(self._name, None, problem)
+        return size
+
+
+def check_encoding(encoding: str | None) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"{encoding!r} is no text encoding. Give one such as utf-8, cp1252 or mac-roman.") from None
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """Open a file for seekable reading, unpacking it first if it is a gzip."""
+def open_source(path: Path, encoding: str | None = None) -> Iterator[Source]:
+    check_encoding(encoding)
     name = source_name(path)
-    try:
-        file = on_disk(path).open("rb")
-    except OSError as error:
-        raise InputError.at(name, None, f"cannot be read ({error.strerror}). Check the path.") from None
-    with file:
+    with ExitStack() as stack:
+        try:
+            file: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError.at(name, None, f"cannot be read ({error.strerror}). Check the path.") from None
+        if path == STDIN or not file.seekable():
+            stream, file = file, stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, file)
+            file.seek(0)
         is_gzip = file.read(2) == b"\x1f\x8b"
-        allowed = limits.allowed_expansion(file.seek(0, io.SEEK_END), limits.MAX_GZIP_BYTES)
         file.seek(0)
-        if not is_gzip:
-            yield file
-            return
-        with gzip.GzipFile(fileobj=file) as packed, tempfile.TemporaryFile() as plain:
-            try:
-                while (block := packed.read(_BLOCK)) and plain.tell() <= allowed:
-                    plain.write(block)
-            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-                raise InputError.at(name, None, f"is a damaged gzip ({error}). Get a fresh copy.") from None
-            if plain.tell() > allowed:
-                problem = f"expands past the limit of {allowed:,} bytes. If that is right, unpack it first."
-                raise InputError.at(name, None, problem)
-            plain.seek(0)
-            yield plain
-
-
-def _blocks(file: IO[bytes]) -> Iterator[bytes]:
-    file.seek(0)
-    return iter(partial(file.read, _BLOCK), b"")
-
-
-def _first_bad_line(file: IO[bytes], encoding: str) -> int | None:
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
-    try:
-        for block in _blocks(file):
-            text = decoder.decode(block)
-            if "\0" in text:
-                return line + text[: text.index("\0")].count("\n")
-            line += text.count("\n")
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError as error:
-        return line + error.object[: error.start].count(b"\n")
-    return None
-
-
-def _detect_encoding(file: IO[bytes], name: str) -> str:
-    head = next(_blocks(file), b"")[:4096]
-    encoding = next((encoding for bom, encoding in _BOMS if head.startswith(bom)), "utf-8")
-    if encoding == "utf-8" and head.count(0) > len(head) / 4:
-        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    line = _first_bad_line(file, encoding)
-    if line is None:
-        return encoding
-    could_be_windows = encoding == "utf-8" and not any(map(_UTF8_SIGN.search, _blocks(file)))
-    if could_be_windows and _first_bad_line(file, "cp1252") is None:
-        logger.warning("%s is not UTF-8; reading it as Windows-1252.", name)
-        return "cp1252"
-    raise InputError.at(
-        name, line, "is not text in one encoding (UTF-8, UTF-16 or Windows-1252). Save the file as UTF-8."
-    )
-
-
-def decode(file: IO[bytes], name: str) -> IO[str]:
-    """The file as text, with its line ends untouched so that offsets stay true."""
-    encoding = _detect_encoding(file, name)
-    file.seek(0)
-    return io.TextIOWrapper(file, encoding=encoding, newline="")
-
-
-def bounded_lines(text: IO[str], name: str) -> Iterator[str]:
-    for number, line in enumerate(iter(partial(text.readline, limits.MAX_RECORD_CHARS + 1), ""), 1):
-        if len(line) > limits.MAX_RECORD_CHARS:
-            raise too_long(name, number)
-        yield line
-
-
-def read_whole(text: IO[str], name: str) -> str:
-    whole = text.read(limits.MAX_RECORD_CHARS + 1)
-    if len(whole) > limits.MAX_RECORD_CHARS:
-        raise too_long(name, None)
-    return whole
-
-
-def too_long(name: str, line: int | None) -> InputError:
-    problem = f"holds a record over the limit of {limits.MAX_RECORD_CHARS:,} characters. Split it."
-    return InputError.at(name, line, problem)
+        yield Source(name, suffix_of(path), io.BufferedReader(_Unpacked(name, file)) if is_gzip else file, encoding)
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Each line of a text file, numbered from 1 and without its line end."""
-    name = source_name(path)
-    with open_bytes(path) as file:
-        for number, line in enumerate(bounded_lines(decode(file, name), name), 1):
+    with open_source(path) as source:
+        for number, line in source.lines():
             yield number, line.rstrip("\r\n")

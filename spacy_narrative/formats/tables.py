@@ -1,155 +1,114 @@
-"""Rows from any file that people keep records in: CSV, TSV, xlsx, JSON lines or JSON."""
+"""Rows from any file that people keep records in: CSV, TSV, xlsx, Parquet, JSON lines or JSON."""
 
-import csv
+import math
 import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, TypeVar
 
 from .. import limits
 from ..errors import InputError
-from .json_rows import read_json_document, read_json_lines
-from .rows import Row, column_key
-from .sources import bounded_lines, decode, open_bytes, source_name, too_long
+from .delimited import delimited_cells
+from .headers import TITLE_ROWS, Cells, header_index, no_header, with_header
+from .json_rows import read_json_rows
+from .kinds import kind_of
+from .rows import Columns, FileRow, MissingColumns
+from .sources import Source, open_source
 
-_TITLE_ROWS = 50
-Cells = tuple[int, list[str]]
+__all__ = ["Columns", "MissingColumns", "or_raise", "read_rows", "rows_in", "scan_rows"]
 
-
-class Columns(NamedTuple):
-    """How to tell a table's header from a title above it, and what to say when there is none."""
-
-    match: Callable[[set[str]], bool]
-    description: str
-
-    def in_row(self, cells: Iterable[str]) -> bool:
-        return self.match({column_key(cell) for cell in cells if len(cell) < 200})
-
-    def missing(self, name: str) -> InputError:
-        return InputError.at(name, None, f"no header row was found. It needs {self.description}.")
+T = TypeVar("T")
+_ESCAPED_CONTROL = re.compile(r"_x(000[1-9A-F]|001[0-9A-F])_")
+_PARQUET_BATCH_BYTES = 2**26
 
 
-def scan_rows(path: Path, columns: Columns) -> Iterator[Row | InputError]:
+def rows_in(source: Source, columns: Columns) -> Iterator[FileRow | InputError]:
     """Each record, or the error in its place where the rest of the file can still be read."""
-    name = source_name(path)
-    with open_bytes(path) as file:
-        magic = file.read(4)
-        if magic == b"PK\x03\x04":
-            yield from _with_header(_sheet_cells(file, name, columns), name, columns)
-            return
-        if magic == b"\xd0\xcf\x11\xe0":
-            raise InputError.at(name, None, "is in the old Office format. Save it as xlsx or CSV.")
-        text = decode(file, name)
-        head = text.read(4096).lstrip()
-        text.seek(0)
-        if re.match(r"\[\s*[{\[\]]|\{[ \t]*[\r\n]", head):
-            yield from read_json_document(text, name)
-        elif head.startswith("{") or {".jsonl", ".ndjson"} & set(path.suffixes):
-            yield from read_json_lines(text, name)
-        elif head:
-            yield from _with_header(_delimited_cells(text, name, columns), name, columns)
+    kind = kind_of(source)
+    if kind == "xlsx":
+        yield from with_header(source, _sheet_cells(source, columns), columns, short_rows_are_usual=True)
+    elif kind == "parquet":
+        yield from _parquet_rows(source, columns)
+    elif kind in ("epub", "docx", "html"):
+        raise MissingColumns.at(source.name, None, f"is {kind.upper()}, and no table. It needs {columns.description}.")
+    elif source.head.startswith(("{", "[{")) or (kind == "json" and source.head):
+        yield from read_json_rows(source)
+    elif source.head:
+        yield from with_header(source, delimited_cells(source, columns), columns)
 
 
-def read_rows(path: Path, columns: Columns) -> Iterator[Row]:
+def scan_rows(path: Path, columns: Columns, encoding: str | None = None) -> Iterator[FileRow | InputError]:
+    with open_source(path, encoding) as source:
+        yield from rows_in(source, columns)
+
+
+def or_raise(items: Iterable[T | InputError]) -> Iterator[T]:
+    for item in items:
+        if isinstance(item, InputError):
+            raise item
+        yield item
+
+
+def read_rows(path: Path, columns: Columns, encoding: str | None = None) -> Iterator[FileRow]:
     """Each record, stopping at the first bad one."""
-    for row in scan_rows(path, columns):
-        if isinstance(row, InputError):
-            raise row
-        yield row
-
-
-def _delimited_cells(text: IO[str], name: str, columns: Columns) -> Iterator[Cells]:
-    csv.field_size_limit(limits.MAX_RECORD_CHARS)
-    lines = bounded_lines(text, name)
-    for number, header in enumerate(islice(lines, _TITLE_ROWS), 1):
-        readings = {sign: next(csv.reader([header], delimiter=sign, skipinitialspace=True)) for sign in ",\t;|"}
-        if signs := [sign for sign, cells in readings.items() if columns.in_row(cells)]:
-            delimiter = max(signs, key=lambda sign: len(readings[sign]))
-            yield number, readings[delimiter]
-            split = _split_tabs if delimiter == "\t" else _split_quoted
-            yield from split(enumerate(lines, number + 1), name, delimiter, len(readings[delimiter]))
-            return
-
-
-def _split_quoted(lines: Iterator[tuple[int, str]], name: str, delimiter: str, width: int) -> Iterator[Cells]:
-    def continued(line: str) -> Iterator[str]:
-        yield line
-        yield from (line for _, line in lines)
-
-    for number, line in lines:
-        try:
-            yield (
-                number,
-                next(csv.reader(continued(line), delimiter=delimiter, skipinitialspace=True, strict=True)),
-            )
-        except csv.Error as error:
-            if "field limit" in str(error):
-                raise too_long(name, number) from None
-            problem = 'a quotation mark is unbalanced. Wrap the field in "..." and double each " inside it.'
-            raise InputError.at(name, number, problem) from None
-
-
-def _split_tabs(lines: Iterator[tuple[int, str]], name: str, delimiter: str, width: int) -> Iterator[Cells]:
-    """Tab-separated files come both with CSV quoting and with none, where dialogue opens a field with a quote."""
-    for number, line in lines:
-        cells = line.rstrip("\r\n").split(delimiter)
-        open_ended = re.fullmatch(r'"(?:[^"]|"")*', cells[-1])
-        if len(cells) == width and not open_ended:
-            whole = (re.fullmatch(r'"((?:[^"]|"")*)"', cell) for cell in cells)
-            yield (
-                number,
-                [match[1].replace('""', '"') if match else cell for match, cell in zip(whole, cells)],
-            )
-        else:
-            rest = (pair for part in ([(number, line)], lines) for pair in part)
-            yield next(_split_quoted(rest, name, delimiter, width))
+    return or_raise(scan_rows(path, columns, encoding))
 
 
 def _cell_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value)
+    return "" if value is None else _ESCAPED_CONTROL.sub(lambda match: chr(int(match[1], 16)), str(value))
 
 
-def _sheet_cells(file: IO[bytes], name: str, columns: Columns) -> Iterator[Cells]:
+def _sheet_cells(source: Source, columns: Columns) -> Iterator[Cells]:
     import openpyxl
 
-    allowed = limits.allowed_expansion(file.seek(0, 2), limits.MAX_XLSX_BYTES)
-    try:
-        if sum(member.file_size for member in zipfile.ZipFile(file).infolist()) > allowed:
-            raise InputError.at(name, None, f"expands past the limit of {allowed:,} bytes. Save it as CSV.")
-        sheets = []
-        for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
+    with source.read_as("xlsx workbook"):
+        tops, found = [], []
+        for sheet in openpyxl.load_workbook(source.file, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some writers record too small a size, which would hide rows
-            if any(columns.in_row(map(_cell_text, row)) for row in islice(sheet.values, _TITLE_ROWS)):
-                sheets.append(sheet)
-        if len(sheets) > 1:
-            titles = ", ".join(sheet.title for sheet in sheets)
-            raise InputError.at(name, None, f"has records on several sheets ({titles}). Save one to a file.")
-        for number, row in enumerate(sheets[0].values if sheets else [], 1):
-            yield number, [_cell_text(value) for value in row]
-    except InputError:
-        raise
-    except Exception as error:  # a damaged workbook can fail anywhere in the zip and XML libraries
-        raise InputError.at(name, None, f"is not a readable xlsx workbook ({error}). Save it again.") from None
+            tops.append([list(map(_cell_text, row)) for row in islice(sheet.values, TITLE_ROWS)])
+            if (index := header_index(tops[-1], columns)) is not None:
+                found.append((sheet, index))
+        if not found:
+            raise no_header(source, tops, columns)
+        if len(found) > 1:
+            titles = ", ".join(sheet.title for sheet, _ in found)
+            raise source.error(f"has records on several sheets ({titles}). Save one to a file.")
+        [(sheet, index)] = found
+        for number, row in islice(enumerate(sheet.values, 1), index, None):
+            cells = list(map(_cell_text, row))
+            if sum(map(len, cells)) > limits.MAX_RECORD_CHARS:
+                raise source.too_long(number)
+            yield number, cells
 
 
-def _with_header(rows: Iterator[Cells], name: str, columns: Columns) -> Iterator[Row | InputError]:
-    found = next(((line, cells) for line, cells in rows if columns.in_row(cells)), None)
-    if found is None:
-        raise columns.missing(name)
-    header = [cell.strip() for cell in found[1]]
-    keys = [key for key in map(column_key, header) if key]
-    if len(set(keys)) < len(keys):
-        repeated = next(key for key in keys if keys.count(key) > 1)
-        raise InputError.at(name, found[0], f"two columns are named {repeated!r}. Rename or remove one.")
-    width = max(number for number, title in enumerate(header, 1) if title)
-    for line, cells in rows:
-        if any(cell.strip() for cell in cells[width:]):
-            problem = f"has more fields than the header's {width}. Quote any field that holds the delimiter."
-            yield InputError.at(name, line, problem)
-        elif any(cell.strip() for cell in cells) and [cell.strip() for cell in cells] != header:
-            cells += [""] * (width - len(cells))
-            yield Row(name, line, {title: cell for title, cell in zip(header, cells) if title})
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _as_json(child) for key, child in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return value if value is None or isinstance(value, str | int) else str(value)
+
+
+def _parquet_rows(source: Source, columns: Columns) -> Iterator[FileRow]:
+    from pyarrow import parquet
+
+    with source.read_as("Parquet file"):
+        table = parquet.ParquetFile(source.file)
+        sizes = [table.metadata.row_group(i).total_byte_size for i in range(table.num_row_groups)]
+        source.check_expansion(sizes, limits.MAX_GZIP_BYTES)
+        # A value is stored once however often it occurs, so one row may be as large as its whole group.
+        at_once = max(1, min(1000, _PARQUET_BATCH_BYTES // max([1, *sizes])))
+        rows = (row for batch in table.iter_batches(at_once, use_threads=False) for row in batch.to_pylist())
+        if not columns.in_row(table.schema_arrow.names):
+            raise columns.missing(source.name, list(islice(rows, 3)) or [dict.fromkeys(table.schema_arrow.names)])
+        for number, fields in enumerate(map(_as_json, rows), 1):
+            if sum(len(value) for value in fields.values() if isinstance(value, str)) > limits.MAX_RECORD_CHARS:
+                raise source.too_long(number)
+            yield FileRow(source.name, number, fields)

@@ -1,4 +1,5 @@
 import csv
+import gc
 import json
 import resource
 import signal
@@ -6,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import weakref
 
 import pandas
 import pytest
@@ -13,8 +15,12 @@ import spacy
 from conftest import SAMPLE, cli, python
 from spacy.tokens import DocBin
 
+from spacy_narrative import make_story
 from spacy_narrative.export import run
+from spacy_narrative.export.annotator import Annotator, Settings, Task, build_pipeline
 from spacy_narrative.export.journal import Journal
+from spacy_narrative.export.records import unpack
+from spacy_narrative.formats.documents import Document
 from spacy_narrative.formats.files import write_jsonl
 from spacy_narrative.formats.stories import read_stories
 
@@ -55,6 +61,7 @@ def unbroken(corpus, monkeypatch):
     return cli("extract", corpus).stdout
 
 
+@pytest.mark.slow
 def test_every_format_has_the_same_events(two, tmp_path):
     for name in ("out.jsonl", "out.csv", "out.parquet", "out.spacy"):
         assert cli("extract", two, "--vectors", "--output", tmp_path / name).exit_code == 0
@@ -109,6 +116,71 @@ def test_bad_documents_are_reported_and_the_run_goes_on(tmp_path):
     assert all(part in result.stderr for part in ("line 2", "document c", "Document d", "2 documents done, 3 failed"))
 
 
+def test_a_file_that_is_given_up_is_not_counted_as_one_document(saved):
+    result = cli("extract", saved("id,body\n1,Ann ran.\n2,Bo sat.", "a.csv"))
+    assert result.exit_code == 1 and "--text-column body" in result.stderr
+    assert "0 documents done, 0 failed. 1 file could not be read to the end" in result.stderr
+
+
+def test_one_long_sentence_is_written_whole_only_once(saved, tmp_path):
+    text = "Ann ran" + " and Bo ate a pie" * 300 + "."
+    nlp = spacy.load("en_core_web_sm")
+    nlp.add_pipe("event_extractor")
+    annotator = Annotator(Settings())
+    annotator.docs = lambda documents: [nlp(make_story(nlp, [text], []))]  # one sentence, whatever the parser thinks
+    result = annotator([Task(Document("a", text, offset=5))])
+    first, *others = map(unpack, result.payloads)
+    assert (first["sentence"], first["sentence_is_excerpt"]) == (text, False) and len(others) > 100
+    for record in others:
+        assert record["sentence_is_excerpt"] and len(record["sentence"]) < 600
+        assert record["sentence"][record["start"] - record["sentence_start"] :].startswith(record["text"])
+    assert f"{len(others)} records hold an excerpt" in result.notices[0]
+
+
+def test_any_number_in_the_metadata_can_be_written(saved, tmp_path):
+    path = saved(f'{{"text": "Bo sat.", "n": [{10**30}, 7]}}', "a.jsonl")
+    assert records(cli("extract", path).stdout)[0]["meta"] == {"n": [10**30, 7]}
+    assert cli("extract", path, "-o", tmp_path / "out.spacy").exit_code == 0
+    [doc] = DocBin().from_disk(tmp_path / "out.spacy").get_docs(spacy.blank("en").vocab)
+    assert list(doc.user_data["meta"]["n"]) == [str(10**30), 7]
+
+
+def test_offsets_index_the_saved_texts(saved, tmp_path):
+    marker = "*** START OF THE PROJECT GUTENBERG EBOOK ***"
+    inputs = [
+        saved("<p>Ann didn&#39;t run.</p>\n<p>She <em>loved</em> Bob.</p>", "page.html"),
+        saved(f"Blurb.\r\n{marker}\r\nShe smiled at Zoë.\r\n{marker}\r\nBo sat.", "two.txt"),
+        saved("key,body\n../two,  Cy won.\n../two,Di lost.", "rows.csv"),
+    ]
+    before = {path: path.read_bytes() for path in inputs}
+    result = cli("extract", *inputs, "--texts", tmp_path, "--text-column", "body", "--id-column", "key")
+    found = records(result.stdout)
+    assert [(r["lemma"], r["negated"], r["text_file"]) for r in found] == [
+        ("run", True, "page.html.txt"),
+        ("love", False, "page.html.txt"),
+        ("smile", False, "two.txt"),
+        ("sit", False, "two.txt"),
+        ("win", False, "two-2.txt"),
+        ("lose", False, "two-3.txt"),
+    ]
+    assert all((tmp_path / r["text_file"]).read_bytes().decode()[r["start"] : r["end"]] == r["text"] for r in found)
+    assert before == {path: path.read_bytes() for path in inputs}
+
+
+def test_a_run_frees_its_pipeline(saved, monkeypatch):
+    def noting(settings):
+        nlp = build_pipeline(settings)
+        built.append((weakref.ref(nlp), nlp.pipe_names))
+        return nlp
+
+    built = []
+    monkeypatch.setattr("spacy_narrative.export.annotator.build_pipeline", noting)
+    assert len(records(cli("extract", saved("Ann ran."), "--no-characters").stdout)) == 1
+    gc.collect()
+    [(pipeline, names)] = built
+    assert pipeline() is None and "ner" not in names
+
+
 def batches_done(output):
     try:
         with sqlite3.connect(f"file:{output}.partial/journal.sqlite?mode=ro", uri=True) as journal:
@@ -117,6 +189,7 @@ def batches_done(output):
         return 0
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_output(corpus, unbroken, tmp_path):
     output = tmp_path / "out.jsonl"
     for point in (1, 20, 45):
@@ -133,6 +206,7 @@ def test_a_killed_run_resumes_to_the_same_output(corpus, unbroken, tmp_path):
     assert output.read_text() == unbroken and not list(tmp_path.glob("*.partial"))
 
 
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing(corpus, unbroken, tmp_path, monkeypatch):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
@@ -152,6 +226,7 @@ def test_a_full_disk_loses_nothing(corpus, unbroken, tmp_path, monkeypatch):
     assert cli("extract", corpus, "-o", output).exit_code == 0 and output.read_text() == unbroken
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [("--processes", "2"), ("--ray", "local")], ids=["processes", "ray"])
 def test_workers_give_the_same_records(workers, tmp_path, monkeypatch):
     write_jsonl(path := tmp_path / "in.jsonl", ({"text": text} for text in TEXTS[:12]))

@@ -5,10 +5,11 @@ import io
 import json
 import zipfile
 
-import openpyxl
+import pandas
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sample_files import parquet_bytes, workbook
 
 from spacy_narrative import limits
 from spacy_narrative.datasets import locate
@@ -36,16 +37,6 @@ def table(rows=(HEADER, *ROWS), **dialect):
     text = io.StringIO()
     csv.writer(text, **dialect).writerows(rows)
     return text.getvalue()
-
-
-def workbook(*sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(file)
-    return file.getvalue()
 
 
 RECORDS = [{"id": s.id, "story": s.story, "endings": s.endings, "label": s.label} for s in STORIES]
@@ -80,17 +71,14 @@ FORMS = {
     "json lines": "\r\n\r\n".join(map(json.dumps, RECORDS)).encode("utf-16"),
     "a json list": json.dumps(RECORDS, indent=2),
     "gzip": gzip.compress(table().encode()),
+    "parquet": parquet_bytes(RECORDS),
+    "lists as pandas writes them": pandas.DataFrame(RECORDS).to_csv(),
+    "arrays as pandas writes them": pandas.read_parquet(io.BytesIO(parquet_bytes(RECORDS))).to_csv(),
+    "spaces after the commas": table(quoting=csv.QUOTE_ALL).replace('","', '", "'),
+    "the endings both together and apart": table([[*HEADER, "endings"], *([*row, row[3:5]] for row in ROWS)]),
+    "a gzip of an xlsx": gzip.compress(workbook([HEADER, *ROWS])),
     "xlsx": workbook([["Title"], [], HEADER, *([*row[:5], float(row[5])] for row in ROWS)]),
 }
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="file"):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    return save
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -110,12 +98,15 @@ def test_ids_and_labels_are_optional(saved):
         (table([HEADER, [*ROWS[1][:5], "1.5"]]), "line 2: the label"),
         (table([HEADER, [*ROWS[1], "stray"]]), "line 2: has more fields"),
         (table([HEADER, ROWS[1][:4]]), "line 2: has only one ending"),
+        (table([HEADER, ROWS[1][:3]]), "line 2: has only 3 of the header's 6 fields"),
+        ("story,sentence1,ending1,ending2\nThe Race,Ann ran.,a.,b.", "line 2: story and sentence1 could both"),
+        ('story,endings,ending1\nAnn ran.,"[a]",b', "line 2: endings and ending1 could both"),
         (table([HEADER, ["a", "", *ROWS[1][2:]]]), "line 2: inputsentence1 is empty"),
         (table([[*HEADER, "Input Sentence 1"]]), "line 1: two columns"),
         (table([HEADER]) + 'a,"open,b,c,d,1\n' + table(ROWS), "line 2: a quotation mark"),
         (table(ROWS), "no header row"),
         (table([HEADER]), "holds no stories"),
-        (table().encode() + b"c,caf\xe9", "line 4: is not text in one encoding"),
+        (table().encode() + b"c,caf\xe9\x81", "line 4: is not text in utf-8"),
         (json.dumps(RECORDS[0]) + '\n{"story": ', "line 2: is not valid JSON"),
         ('{"story": "a", "endings": "b"}', "line 1: needs a story and a list"),
         ('{"story": "a", "endings": ["b", "c"], "label": true}', "line 1: the label"),
@@ -149,7 +140,7 @@ def test_bombs_and_huge_records_are_refused(saved, monkeypatch):
     monkeypatch.setattr(limits, "EXPANSION_ALWAYS_ALLOWED", 1000)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("sheet.xml", b" " * 10**7)
+        archive.writestr("xl/sheet.xml", b" " * 10**7)
     for bomb in (gzip.compress(b" " * 10**7), packed.getvalue()):
         with pytest.raises(InputError, match="expands past"):
             read_stories(saved(bomb))
@@ -183,7 +174,10 @@ texts = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=
 @given(st.lists(st.tuples(texts, texts, texts), min_size=1, max_size=3), st.sampled_from(",;\t"))
 def test_any_text_survives_a_round_trip(saved, tmp_path, rows, delimiter):
     stories = [Story(str(i), [row[0]], list(row[1:])) for i, row in enumerate(rows, 1)]
-    assert read_stories(saved(table([["sentence1", "ending1", "ending2"], *rows], delimiter=delimiter))) == stories
+    assert (
+        read_stories(saved(table([["sentence1", "ending1", "ending2"], *rows], delimiter=delimiter)), encoding="utf-8")
+        == stories
+    )
     write_stories(tmp_path / "out.jsonl", stories)
     assert read_stories(tmp_path / "out.jsonl") == stories
 
@@ -197,14 +191,6 @@ def test_documents_keep_ids_and_metadata(saved, tmp_path):
         ("8", "Hm.", {"tags": ["x"]}),
         (str(tmp_path / "c.txt"), "Zoë ran.\r\n", {}),
     ]
-
-
-def test_gutenbergs_header_and_licence_are_left_out(saved, caplog):
-    text = "Notice.\n*** START OF THE PROJECT GUTENBERG EBOOK\nX ***\nIvo fell.\n"
-    text += "*** END OF THE PROJECT GUTENBERG EBOOK X ***\nTerms."
-    [document] = read_documents([saved(text, "book.txt")])
-    assert (document.text, document.offset) == ("\nIvo fell.\n", text.index("\nIvo"))
-    assert "Gutenberg" in caplog.text
 
 
 def test_gigaword(saved):

@@ -13,8 +13,12 @@ import spacy_narrative
 from spacy_narrative import Character, Event
 from spacy_narrative.cli.app import narrative
 
-NAMES = "Character Event NarrativeError NarrativeWarning make_story render"
+NAMES = "Character Event NarrativeError NarrativeWarning make_story read_documents read_stories render"
 FUNCTIONS = {"make_story": "nlp story endings", "render": "docs title jupyter", "register_extensions": ""}
+FUNCTIONS |= {
+    "read_documents": "paths text_column id_column encoding",
+    "read_stories": "path encoding all_or_no_labels",
+}
 ATTRIBUTES = {
     Event: """agents attention context_vector kind lemma negated object obliques passive patients predicate prep
         quoted realis subject to_dict vector""",
@@ -53,11 +57,12 @@ REGISTERED = {
 FLAGS = {
     "download": "--encoders --no-encoders --vectors",
     "demo": "--scorer",
-    "score": "file --scorer --output -o --explain",
-    "evaluate": "file --scorer --output -o --controls --no-controls --pairs",
+    "score": "file --scorer --output -o --explain --encoding",
+    "evaluate": "file --scorer --output -o --controls --no-controls --pairs --encoding",
     "extract": """paths --output -o --vectors --characters --no-characters --kinds --events --precision --pipeline
-        --processes -n --ray --restart""",
-    "render": "file --output -o --vectors --no-vectors --scorer --kinds --events --pipeline",
+        --processes -n --ray --restart --text-column --id-column --encoding --texts""",
+    "render": """file --output -o --vectors --no-vectors --scorer --kinds --events --pipeline --text-column
+        --id-column --encoding""",
     "step convert": "--output -o --rocstories",
     "step featurize": "config files --output -o",
     "step entailment-data": "corpus --output -o --effects",
@@ -70,7 +75,7 @@ FLAGS = {
     "step features": "--output -o --vectors --row",
     "step lstm": "--output -o --vectors --grid --row",
     "step wilner": "--output -o --sentence-encoder --rocstories --row",
-    "step mcnc-corpus": "paths --output -o --limit --rounds",
+    "step mcnc-corpus": "paths --output -o --limit --rounds --text-column --id-column --encoding",
     "step mcnc": "corpora --output -o --recontext-questions --row",
     "step tables": "",
 }

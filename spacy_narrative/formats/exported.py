@@ -1,0 +1,48 @@
+"""The records that `extract` writes. docs/commands.md describes each field."""
+
+from typing import Any, Final, NotRequired, TypedDict
+
+import numpy
+
+FORMAT = 1
+HEADS: Final = ("subject", "object", "prep")
+ROLES: Final = ("agents", "patients", "obliques")
+FLAGS: Final = ("negated", "passive", "quoted", "realis")
+VECTORS: Final = ("vector", "context_vector")
+
+
+class ExportedWord(TypedDict):
+    text: str
+    start: int
+    end: int
+
+
+class ExportedRole(ExportedWord):
+    head: str
+    character: str | None
+    preposition: NotRequired[str]
+
+
+class ExportedEvent(ExportedWord):
+    format: int
+    doc_id: str
+    lemma: str
+    kind: str
+    subject: ExportedWord | None
+    object: ExportedWord | None
+    prep: ExportedWord | None
+    agents: list[ExportedRole]
+    patients: list[ExportedRole]
+    obliques: list[ExportedRole]
+    negated: bool
+    passive: bool
+    quoted: bool
+    realis: bool
+    characters: list[str]
+    sentence: str
+    sentence_start: int
+    sentence_is_excerpt: bool
+    meta: dict[str, Any]
+    text_file: NotRequired[str]
+    vector: NotRequired[numpy.ndarray]
+    context_vector: NotRequired[numpy.ndarray]

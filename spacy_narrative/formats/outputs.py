@@ -1,0 +1,76 @@
+"""Telling the package's own outputs from the user's files, so that none is read and no input is replaced."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import InputError
+from .sources import STDIN, Source, open_source
+
+_OWN_START = re.compile(
+    rb'\{"format": \d+, "doc_id": |(?:\xef\xbb\xbf)?format[,;]doc_id[,;]lemma[,;]kind[,;]'  # extract
+    rb'|\{"id": [^\n]*, "scores": \[[^\]]*\], "best": |\{\s*"format": \d+,\s*"scorer": '  # score and evaluate
+    rb"|<!DOCTYPE html>\s*<html[^\n]*\n<meta http-equiv=\"Content-Security-Policy\"\s+content=\"default-src 'none'; "
+    rb"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>"  # render
+)
+
+
+def is_own_output(source: Source) -> bool:
+    if not source.first_bytes.startswith(b"PAR1\x15"):
+        return bool(_OWN_START.match(source.first_bytes))
+    from pyarrow import parquet
+
+    with source.read_as("Parquet file"):
+        return parquet.read_schema(source.file).names[:4] == ["format", "doc_id", "lemma", "kind"]
+
+
+def _is_same(first: Path, second: Path) -> bool:
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return False
+
+
+def _is_on_stdin(output: Path) -> bool:
+    try:
+        return output.is_file() and os.path.samestat(os.fstat(0), output.stat())
+    except OSError:
+        return False
+
+
+def holds(folder: Path, path: Path) -> bool:
+    """Whether a path is the folder or lies in it, by its own name or by where its links lead."""
+    places = {Path(os.path.abspath(path)), Path(os.path.realpath(path))}
+    return any(_is_same(folder, above) for place in places for above in (place, *place.parents))
+
+
+def _refusal(output: Path, problem: str) -> InputError:
+    return InputError.at(output, None, f"{problem}, and would be replaced. Choose another name for the output.")
+
+
+def check_spares(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that is one of the inputs under any name, or a folder that holds one."""
+    if not (output.is_file() or output.is_dir()):  # nothing is there, or a device that loses nothing
+        return
+    for path in inputs:
+        if _is_on_stdin(output) if path == STDIN else _is_same(output, path):
+            raise _refusal(output, "is the input")
+        if path != STDIN and output.is_dir() and holds(output, path):
+            raise _refusal(output, f"holds the input {path}")
+
+
+def without_output(files: list[Path], output: Path | None) -> list[Path]:
+    """The files found in folders, less an earlier run's output. If the output is a file of the user's, refuse it."""
+    if output is None or not output.is_file():
+        return files
+    kept = [file for file in files if not _is_same(file, output)]
+    if len(kept) < len(files):
+        try:
+            with open_source(output) as source:
+                is_ours = not source.first_bytes or is_own_output(source)
+        except InputError:
+            is_ours = False
+        if not is_ours:
+            raise _refusal(output, "is an input, found in the folder")
+    return kept

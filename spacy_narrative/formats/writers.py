@@ -1,0 +1,118 @@
+"""Writing event records as JSON lines, CSV, Parquet or a DocBin."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import DocBin
+from spacy.util import minibatch
+
+from ..errors import InputError
+from .exported import FLAGS, HEADS, ROLES, VECTORS, ExportedEvent, ExportedRole
+from .files import json_line
+
+Records = Callable[[], Iterable[ExportedEvent]]
+"""Gives the records from the start, each time it is called."""
+Writer = Callable[[Path, Records, Sequence[str]], None]
+"""Also takes the optional fields that the records have, since a table names its columns even when it is empty."""
+DOCBIN = ".spacy"
+_ROW_GROUP = 2000
+_FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
+
+
+def as_text_cell(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    is_risky = isinstance(value, str) and (
+        value.startswith(_FORMULA_STARTS) or value.lstrip().startswith(_FORMULA_STARTS)
+    )
+    return f"'{value}" if is_risky else value
+
+
+def _vectors(record: ExportedEvent) -> dict[str, list[float]]:
+    return {name: record[name].astype(float).round(6).tolist() for name in VECTORS if name in record}
+
+
+def json_lines(records: Iterable[ExportedEvent]) -> Iterator[str]:
+    return (json_line({**record, **_vectors(record)}) for record in records)
+
+
+def _write_jsonl(path: Path, records: Records, optional: Sequence[str]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(json_lines(records()))
+
+
+def _csv_row(record: ExportedEvent) -> dict[str, object]:
+    def describe(span: ExportedRole) -> str:
+        return f"{span['preposition']}={span['text']}" if "preposition" in span else span["text"]
+
+    row: dict[str, object] = {name: value for name, value in record.items() if name != "meta"}
+    row.update(_vectors(record))
+    row.update({head: word["text"] if (word := record[head]) else None for head in HEADS})
+    for role in ROLES:
+        row[role] = " | ".join(map(describe, record[role]))
+        row[f"{role[:-1]}_characters"] = " | ".join(span["character"] for span in record[role] if span["character"])
+    row["characters"] = " | ".join(record["characters"])
+    row.update({f"meta_{key}": value for key, value in record["meta"].items()})
+    return {
+        name: as_text_cell(json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value)
+        for name, value in row.items()
+    }
+
+
+def _write_csv(path: Path, records: Records, optional: Sequence[str]) -> None:
+    meta = dict.fromkeys(f"meta_{key}" for record in records() for key in record["meta"])
+    columns = ["format", "doc_id", "lemma", "kind", "text", "start", "end", *HEADS, *ROLES, *FLAGS]
+    columns += ["characters", *(f"{role[:-1]}_characters" for role in ROLES), "sentence", "sentence_start"]
+    columns += [*meta, *optional, "sentence_is_excerpt"]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        writer.writerows(map(_csv_row, records()))
+
+
+def _write_parquet(path: Path, records: Records, optional: Sequence[str]) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    text, number = pyarrow.string(), pyarrow.int64()
+    place = [("text", text), ("start", number), ("end", number)]
+    span = [*place, ("head", text), ("character", text)]
+    schema = pyarrow.schema(
+        [
+            *[("format", number), ("doc_id", text), ("lemma", text), ("kind", text), *place],
+            *((head, pyarrow.struct(place)) for head in HEADS),
+            *((role, pyarrow.list_(pyarrow.struct(span))) for role in ("agents", "patients")),
+            ("obliques", pyarrow.list_(pyarrow.struct([("preposition", text), *span]))),
+            *((flag, pyarrow.bool_()) for flag in FLAGS),
+            *[
+                ("characters", pyarrow.list_(text)),
+                ("sentence", text),
+                ("sentence_start", number),
+                ("meta", text),
+            ],
+            *((name, pyarrow.list_(pyarrow.float32()) if name in VECTORS else text) for name in optional),
+            ("sentence_is_excerpt", pyarrow.bool_()),
+        ]
+    )
+    rows = ({**record, "meta": json.dumps(record["meta"], ensure_ascii=False)} for record in records())
+    with parquet.ParquetWriter(path, schema) as writer:
+        for group in minibatch(rows, _ROW_GROUP):
+            writer.write_table(pyarrow.Table.from_pylist(group, schema))
+
+
+def write_docbin(path: Path, parts: Iterable[bytes]) -> None:
+    docs = DocBin(store_user_data=True)
+    for part in parts:
+        docs.merge(DocBin(store_user_data=True).from_bytes(part))
+    docs.to_disk(path)
+
+
+WRITERS: dict[str, Writer] = {".jsonl": _write_jsonl, ".csv": _write_csv, ".parquet": _write_parquet}
+
+
+def format_of(path: Path) -> str:
+    if path.suffix.lower() not in (*WRITERS, DOCBIN):
+        raise InputError.at(path, None, f"names no format. End the name in one of: {', '.join(WRITERS)}, {DOCBIN}.")
+    return path.suffix.lower()

@@ -1,0 +1,74 @@
+"""No command writes over what it reads, and none reads what it wrote."""
+
+import gzip
+import json
+import os
+
+import pytest
+from conftest import cli
+
+STORY = json.dumps({"story": "Rafi won.", "endings": ["He wept.", "He smiled."], "label": 1})
+FILES = {"corpus.csv": "id,text\n1,Ann ran.\n", "a.txt": "Bo sat.", "page.html": "<p>Cy won.", "stories.jsonl": STORY}
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := tmp_path / "in").mkdir()
+    for name, text in FILES.items():
+        (folder / name).write_text(text)
+    return folder
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "extract in -o in/corpus.csv",
+        "extract in/corpus.csv -o in/../in/corpus.csv",
+        "extract in -o soft.csv",
+        "extract in -o hard.csv",
+        "extract soft.csv -o in/corpus.csv",
+        "extract in -o alias/corpus.csv",
+        "extract out.csv.partial/a.txt -o out.csv",
+        "extract in --texts in",
+        "extract in --texts alias/texts",
+        "render in -o in/a.txt",
+        "render in -o in/page.html",
+        "render in/corpus.csv -o hard.csv",
+        "score in/stories.jsonl -o alias/stories.jsonl",
+        "score in/stories.jsonl --scorer model -o model/meta.json",
+        "evaluate in/stories.jsonl --scorer entailment --scorer model -o model/part/weights",
+        "step calibrate model in/stories.jsonl -o in",
+        "step calibrate model in/stories.jsonl -o model",
+        "step featurize a.cfg in/stories.jsonl -o in/stories.jsonl",
+        "step roles --treebank in/a.txt -o in/a.txt",
+    ],
+)
+def test_an_output_that_would_replace_an_input_is_refused(folder, tmp_path, saved, command):
+    os.symlink("in/corpus.csv", "soft.csv")
+    os.link("in/corpus.csv", "hard.csv")
+    os.symlink("in", "alias")
+    for name in ("model/meta.json", "model/part/weights", "out.csv.partial/a.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        saved("{}", name)
+    before = snapshot(tmp_path)
+    result = cli(*command.split())
+    assert result.exit_code == 1 and "input" in result.stderr and "Choose another" in result.stderr
+    assert snapshot(tmp_path) == before
+
+
+def test_earlier_outputs_are_passed_over_and_can_be_replaced(folder):
+    (folder / "stories.jsonl").unlink()
+    for name in ("events.csv", "events.parquet", "events.jsonl"):
+        assert cli("extract", "in", "--no-characters", "-o", folder / name).exit_code == 0
+    first = (folder / "events.jsonl").read_text()
+    (folder / "old.jsonl.gz").write_bytes(gzip.compress(first.encode()))
+    (folder / "view.html").touch()
+    assert cli("render", "in", "--no-vectors", "-o", "in/view.html").exit_code == 0
+    result = cli("extract", "in", "--no-characters", "-o", "in/events.jsonl")
+    assert result.stderr.count("an earlier run's output") == 4 and "3 documents done, 0 failed" in result.stderr
+    assert (folder / "events.jsonl").read_text() == first
