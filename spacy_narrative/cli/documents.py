@@ -90,5 +90,5 @@ def render(
     check_output(output)
     settings = Settings(pipeline, events, _kinds(kinds), vectors=vectors)
     reading = Reading(text_column, id_column, encoding)
-    docs, titles = docs_to_view(file, input_files([file], output), reading, settings, scorer)
+    docs, titles = docs_to_view(file, input_files([file], output, reading), reading, settings, scorer)
     emit([render_page(docs, titles)], output)

@@ -13,7 +13,7 @@ import typer
 
 from ..errors import InputError, NarrativeError, NarrativeWarning, logger
 from ..formats.files import atomic
-from ..formats.outputs import check_spares, holds
+from ..formats.outputs import check_outside, check_spares, holds
 
 P = ParamSpec("P")
 _NOT_INPUTS = {"output", "texts", "text_column", "id_column", "encoding", "kinds", "row", "ray", "precision"}
@@ -27,7 +27,7 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     say(f"Warning: {message}")
 
 
-def _spare_inputs(arguments: dict[str, Any]) -> None:
+def _spare_inputs(arguments: dict[str, Any], *, is_step: bool) -> None:
     """Refuse an --output that would replace what any other argument names. Every command passes through here."""
     output = arguments.get("output")
     if output is None:
@@ -39,13 +39,18 @@ def _spare_inputs(arguments: dict[str, Any]) -> None:
     models = [path for path in inputs if os.path.isfile(path / "meta.json")]
     parts = [file for path in models for file in path.rglob("*") if file.parent != path or _is_model_part(file)]
     check_spares(Path(output), [*inputs, *parts])
+    if is_step:  # it finds corpora, and the files of a folder, by itself
+        from ..datasets.locate import data_folders
+
+        check_spares(Path(output), data_folders())
+        check_outside(Path(output), [*inputs, *data_folders()])
 
 
 def _is_model_part(file: Path) -> bool:
     return file.name == "meta.json" or file.suffix in ("", ".cfg", ".safetensors")
 
 
-def friendly(command: Callable[P, None]) -> Callable[P, None]:
+def friendly(command: Callable[P, None], *, is_step: bool = False) -> Callable[P, None]:
     """Turn a user's mistake into one message and a non-zero status."""
 
     @wraps(command)
@@ -58,7 +63,7 @@ def friendly(command: Callable[P, None]) -> Callable[P, None]:
             with warnings.catch_warnings():
                 warnings.simplefilter("always", NarrativeWarning)
                 warnings.showwarning = _show_warning
-                _spare_inputs(kwargs)
+                _spare_inputs(kwargs, is_step=is_step)
                 command(*args, **kwargs)
                 sys.stdout.flush()
         except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -19,7 +19,7 @@ Vectors = Annotated[str, Option(help="A spaCy pipeline with word vectors.")]
 
 
 def step(command: Callable[..., None]) -> Callable[..., None]:
-    return app.command()(friendly(command))
+    return app.command()(friendly(command, is_step=True))
 
 
 @step

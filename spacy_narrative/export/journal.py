@@ -1,10 +1,9 @@
 """The journal of a run in progress. A batch is in it whole or not at all, however the run ends."""
 
 import json
-import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -87,4 +86,7 @@ def open_journal(output: Path, settings: dict[str, Any], *, restart: bool) -> It
         ) from None
     except sqlite3.DatabaseError as error:
         raise NarrativeError(f"The journal in {folder} is damaged ({error}). Add --restart to discard it.") from None
-    shutil.rmtree(folder)
+    for file in (*folder.glob("journal.sqlite*"), folder / "draft", folder / "lock"):
+        file.unlink(missing_ok=True)
+    with suppress(OSError):  # the user has files of their own there
+        folder.rmdir()

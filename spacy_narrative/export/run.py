@@ -67,11 +67,11 @@ def _digest(batch: Batch) -> str:
     return hashlib.sha256(ascii(batch).encode()).hexdigest()
 
 
-def input_files(paths: Sequence[Path], output: Path | None) -> list[Path]:
+def input_files(paths: Sequence[Path], output: Path | None, reading: Reading) -> list[Path]:
     """The files to read, once it is certain that the output will replace none of them."""
-    files = without_output(list_files(paths), output)
+    files = list_files(paths) if reading.takes_exports else without_output(list_files(paths), output)
     if output is not None:
-        check_spares(output, paths)
+        check_spares(output, [*paths, *files])
         check_spares(journal_folder(output), files)
     return files
 
@@ -101,7 +101,8 @@ def extract(
     """Write the events of every document. With an output file, an interrupted run resumes when repeated."""
     if output is not None:
         format_of(output)
-    documents = scan_documents(input_files(paths, output), reading)
+    reading = reading or Reading()
+    documents = scan_documents(input_files(paths, output, reading), reading)
     batches, tally = _batches(documents, SavedTexts(texts) if texts else None), Tally()
     progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)
 

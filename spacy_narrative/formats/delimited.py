@@ -18,9 +18,9 @@ _HEADER_CHARS = 100_000
 class _Lines:
     """A file's lines. Those that the current row took are kept, so that they can be read again in another way."""
 
-    def __init__(self, lines: Iterator[tuple[int, str]], first: int) -> None:
-        self._lines, self._again = lines, deque[str]()
-        self.number = first
+    def __init__(self, source: Source, first: int) -> None:
+        self._source, self._lines, self._again = source, islice(source.lines(), first - 1, None), deque[str]()
+        self.number, self._size = first, 0
         self.taken: list[str] = []
 
     def __iter__(self) -> "_Lines":
@@ -28,12 +28,23 @@ class _Lines:
 
     def __next__(self) -> str:
         self.taken.append(self._again.popleft() if self._again else next(self._lines)[1])
+        self._size += len(self.taken[-1])
+        if self._size > limits.MAX_RECORD_CHARS or len(self.taken) > limits.MAX_ROW_LINES:
+            bounds = f"{limits.MAX_RECORD_CHARS:,} characters or {limits.MAX_ROW_LINES:,} lines"
+            raise self._source.error(
+                f"this row runs past the limit of {bounds}. Check its quotation marks.", self.number
+            )
         return self.taken[-1]
 
     def end_row(self, lines: int) -> None:
         """Close a row of this many lines, and put back any others."""
         self._again.extendleft(reversed(self.taken[lines:]))
-        self.number, self.taken = self.number + lines, []
+        self.number, self._size, self.taken = self.number + lines, 0, []
+
+
+def starts_with_header(source: Source, columns: Columns) -> bool:
+    first = source.head.partition("\n")[0]
+    return not first.startswith(("{", "[")) and columns.in_row(re.split("[,;\t]", first))
 
 
 def delimited_cells(source: Source, columns: Columns) -> Iterator[Cells]:
@@ -52,7 +63,7 @@ def delimited_cells(source: Source, columns: Columns) -> Iterator[Cells]:
     header = readings[delimiter][index]
     yield index + 1, header
     is_padded = f"{delimiter} " in top[index]
-    lines = _Lines(islice(source.lines(), index + 1, None), index + 2)
+    lines = _Lines(source, index + 2)
     for line in lines:
         number = lines.number
         if delimiter == "\t":
@@ -61,14 +72,12 @@ def delimited_cells(source: Source, columns: Columns) -> Iterator[Cells]:
             yield number, _quoted_row(source, lines, delimiter, is_padded)
 
 
-def _parse(source: Source, lines: _Lines, delimiter: str, is_padded: bool) -> list[str] | None:
+def _parse(lines: _Lines, delimiter: str, is_padded: bool) -> list[str] | None:
     """The row that starts at the line just taken, by CSV's rules. None if its quotation marks break them."""
     lines.end_row(0)
     try:
         cells = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        if "field limit" in str(error):
-            raise source.too_long(lines.number) from None
+    except csv.Error:
         return None
     if is_padded or not any(line[0] == " " or f"{delimiter} " in line for line in lines.taken):
         return cells
@@ -78,7 +87,7 @@ def _parse(source: Source, lines: _Lines, delimiter: str, is_padded: bool) -> li
 
 
 def _quoted_row(source: Source, lines: _Lines, delimiter: str, is_padded: bool) -> list[str]:
-    cells = _parse(source, lines, delimiter, is_padded)
+    cells = _parse(lines, delimiter, is_padded)
     if cells is None:
         problem = 'a quotation mark is unbalanced. Wrap the field in "..." and double each " inside it.'
         raise source.error(problem, lines.number)
@@ -93,7 +102,7 @@ def _tab_row(source: Source, line: str, lines: _Lines, width: int, is_padded: bo
         return _quoted_row(source, lines, "\t", is_padded)
     quoted = [_QUOTED.fullmatch(cell) for cell in cells]
     if any(match and not match[2] for match in quoted):
-        joined = _parse(source, lines, "\t", is_padded)
+        joined = _parse(lines, "\t", is_padded)
         if joined is not None and len(joined) == width:
             if width > 1 and all(other.count("\t") == width - 1 for other in lines.taken if other.strip()):
                 last = lines.number + len(lines.taken) - 1

@@ -1,7 +1,6 @@
 """Documents from text files, books, web pages, tables, JSON lines and Gigaword."""
 
 import os
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -11,6 +10,7 @@ from typing import Any
 
 from ..errors import InputError, logger
 from . import gigaword
+from .delimited import starts_with_header
 from .folders import list_files
 from .gutenberg import books_in
 from .kinds import TABLES, kind_of
@@ -58,6 +58,11 @@ class Reading:
 
     def __post_init__(self) -> None:
         check_encoding(self.encoding)
+
+    @property
+    def takes_exports(self) -> bool:
+        """Whether the sentences of an earlier run's output are wanted as documents."""
+        return column_key(self.text_column or "") == "sentence"
 
     @property
     def columns(self) -> Columns:
@@ -109,7 +114,7 @@ def documents_of_row(row: FileRow, reading: Reading) -> list[Document] | list[In
 def holds_records(source: Source, columns: Columns) -> bool:
     """Whether a file is a table or JSON. Where nothing else tells, its first line does."""
     kind = kind_of(source)
-    return kind in TABLES if kind else columns.in_row(re.split("[,;\t]", source.head.partition("\n")[0]))
+    return kind in TABLES if kind else starts_with_header(source, columns)
 
 
 def _prose(source: Source) -> Prose:
@@ -145,7 +150,7 @@ def _scan(files: Iterable[Path], reading: Reading) -> Iterator[Document | InputE
     for path in files:
         try:
             with open_source(path, reading.encoding) as source:
-                if is_own_output(source) and column_key(reading.text_column or "") != "sentence":
+                if is_own_output(source) and not reading.takes_exports:
                     logger.warning("%s: passing over this file, which is an earlier run's output.", source.name)
                 else:
                     yield from documents_in(source, reading)

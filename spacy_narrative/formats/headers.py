@@ -1,6 +1,7 @@
 """Finding a table's header below any title, and pairing it with the rows."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..errors import InputError, logger
@@ -28,10 +29,21 @@ def header_index(rows: Sequence[list[str]], columns: Columns) -> int | None:
     """Which of a table's first rows is the header with these columns."""
     for index, cells in enumerate(rows):
         if columns.in_row(cells):
-            # Below another header, a cell that reads "text" is a value. A title may have two parts, though.
-            has_rival = any(_is_names(row) and _width(row) >= _width(cells) for row in rows[:index])
-            return None if has_rival and (_width(cells) > 2 or not _is_names(cells)) else index
+            return None if _is_data(rows, index, columns) else index
     return None
+
+
+def _is_data(rows: Sequence[list[str]], index: int, columns: Columns) -> bool:
+    """Whether a cell that reads "text" is a value: another header stands above it, and the prose is not below it."""
+    cells = rows[index]
+    places = [place for place, cell in enumerate(cells) if columns.in_row([cell])]
+    if not places or not any(_is_names(row) and _width(row) >= _width(cells) for row in rows[:index]):
+        return False
+    words = Counter[int]()
+    for row in rows[index + 1 :]:
+        words.update({place: len(cell.split()) - 1 for place, cell in enumerate(row) if cell.strip()})
+    has_prose_below = any(words[place] for place in places)
+    return not (has_prose_below and (_is_names(cells) or words.most_common(1)[0][0] in places))
 
 
 def no_header(source: Source, readings: Sequence[Sequence[list[str]]], columns: Columns) -> InputError:

@@ -49,7 +49,7 @@ def kind_of(source: Source) -> Kind | None:
         raise source.error(f"is not a readable {named.upper()} file, since it is no zip. Get a fresh copy.")
     if source.head.startswith("<DOC id="):
         return "gigaword"
-    if _PAGE.match(source.head) or (named is None and _FRAGMENT.match(source.head)):
+    if (named != "markdown" and _PAGE.match(source.head)) or (named is None and _FRAGMENT.match(source.head)):
         return "html"
     if named in (None, "delimited", "xlsx") and _JSON.match(source.head):
         return "json"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from .prose import Prose, Range
 
 _FRONT_MATTER = re.compile(
-    r"(---|\+\+\+)[ \t]*(?:\r\n?|\n)[\w\"#][^\r\n]*[:=].*?[\r\n](?:\1|\.\.\.)[ \t]*(?![^\r\n])", re.S
+    r"(---|\+\+\+)[ \t]*(?:\r\n?|\n)[\w\"#][^\r\n:=]*+[:=].*?[\r\n](?:\1|\.\.\.)[ \t]*(?![^\r\n])", re.S
 )
 _HTML = re.compile(
     rb"<!--.*?(?:-->|\Z)|<(script|style|nav)\b.*?(?:</\1\s*>|\Z)|<[/!?]?[A-Za-z][^<>]*>|&nbsp;", re.S | re.I

@@ -8,11 +8,13 @@ from pathlib import Path
 from ..errors import InputError
 from .sources import STDIN, Source, open_source
 
+_ID = rb'(?:-?\d+|"(?:[^"\\]|\\.)*")'
 _OWN_START = re.compile(
-    rb'\{"format": \d+, "doc_id": |(?:\xef\xbb\xbf)?format[,;]doc_id[,;]lemma[,;]kind[,;]'  # extract
-    rb'|\{"id": [^\n]*, "scores": \[[^\]]*\], "best": |\{\s*"format": \d+,\s*"scorer": '  # score and evaluate
+    rb'\{"format": \d+, "doc_id": %b, "lemma": |(?:\xef\xbb\xbf)?format[,;]doc_id[,;]lemma[,;]kind[,;]'  # extract
+    rb'|\{"id": %b, "scores": \[[^\]]*\], "best": \d+(?:\}|, "explanation": )'  # score
+    rb'|\{\s*"format": \d+,\s*"scorer": |InputStoryid,AnswerRightEnding\n'  # evaluate
     rb"|<!DOCTYPE html>\s*<html[^\n]*\n<meta http-equiv=\"Content-Security-Policy\"\s+content=\"default-src 'none'; "
-    rb"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>"  # render
+    rb"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>" % (_ID, _ID)  # render
 )
 
 
@@ -58,6 +60,13 @@ def check_spares(output: Path, inputs: Iterable[Path]) -> None:
             raise _refusal(output, "is the input")
         if path != STDIN and output.is_dir() and holds(output, path):
             raise _refusal(output, f"holds the input {path}")
+
+
+def check_outside(output: Path, folders: Iterable[Path]) -> None:
+    """Refuse an output that is already there, in a folder of which any part may be read."""
+    for folder in folders:
+        if output.exists() and folder.is_dir() and holds(folder, output):
+            raise _refusal(output, f"is part of the input {folder}")
 
 
 def without_output(files: list[Path], output: Path | None) -> list[Path]:

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,7 +20,8 @@ from ..errors import InputError, logger
 
 STDIN = Path("-")
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-_SAMPLE_BYTES = 32 * 2**20
+_SAMPLE_BYTES = 64 * 2**20
+_GZIP_PROBE_BYTES = 2**21
 _HEAD = 4096
 # No text holds a NUL, so it can stand for a byte that does not decode until the line is known.
 _AS_NUL = "spacy_narrative.nul"
@@ -48,28 +50,36 @@ class Source:
     def not_text(self, line: int | None = None) -> InputError:
         return self.error(f"is not text in {self.encoding}. Save the file as UTF-8, or give its --encoding.", line)
 
-    @cached_property
+    @property
     def encoding(self) -> str:
         if self.given_encoding:
             return codecs.lookup(self.given_encoding).name
+        return "utf-8" if self._detected in (None, "ascii", "utf-8-sig") else str(self._detected)
+
+    @cached_property
+    def _detected(self) -> str | None:
+        return self._detect(0)
+
+    def _detect(self, start: int) -> str | None:
         import chardet
 
-        self.file.seek(0)
+        self.file.seek(start)
         sample = self.file.read(_SAMPLE_BYTES)
         found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
         if found["encoding"] == "cp1252":
             logger.warning("%s is not UTF-8; reading it as Windows-1252. If that is wrong, give --encoding.", self.name)
-        return "utf-8" if found["encoding"] in (None, "ascii", "utf-8-sig") else str(found["encoding"])
+        return found["encoding"]
 
     @cached_property
-    def _text(self) -> IO[str]:
+    def _text(self) -> io.TextIOWrapper:
         # Line ends are left as they are, so that offsets stay true.
         return io.TextIOWrapper(self.file, "utf-8-sig" if self.encoding == "utf-8" else self.encoding, _AS_NUL, "")
 
     @cached_property
     def head(self) -> str:
         """How the text starts, after any whitespace."""
-        return self._read(_HEAD).lstrip()
+        text = self._read(_HEAD)
+        return (self._read(limits.MAX_RECORD_CHARS) if text.isspace() else text).lstrip()[:_HEAD]
 
     def _read(self, size: int) -> str:
         self._text.seek(0)
@@ -90,9 +100,18 @@ class Source:
         """Each line with its end, numbered from 1. Unless `checked`, one that is not text comes with a NUL in it."""
         self._read(1)
         self._text.seek(0)
+        ascii_bytes = 0 if not self.given_encoding and self._detected == "ascii" else None
         for number, line in enumerate(iter(partial(self._text.readline, limits.MAX_RECORD_CHARS + 1), ""), 1):
             if len(line) > limits.MAX_RECORD_CHARS:
                 raise self.too_long(number)
+            if ascii_bytes is not None:
+                if "\0" in line:  # the sample was all ASCII, which told nothing
+                    self._text.detach()
+                    del self._text
+                    self._detected = "cp1252" if self._detect(ascii_bytes) == "cp1252" else "utf-8"
+                    yield from islice(self.lines(checked=checked), number - 1, None)
+                    return
+                ascii_bytes = ascii_bytes + len(line) if line.isascii() else None
             if checked and "\0" in line:
                 raise self.not_text(number)
             yield number, line
@@ -123,10 +142,14 @@ class Source:
 
 
 class _Unpacked(io.RawIOBase):
-    """A gzip's content. It is unpacked only as it is read, so a bomb is found in its first megabytes."""
+    """A gzip's content. It is unpacked only as it is read."""
 
     def __init__(self, name: str, packed: IO[bytes]) -> None:
         self._name, self._packed, self._plain = name, packed, gzip.GzipFile(fileobj=packed, mode="rb")
+        # A bomb is found here, before any reader spends time on each of its lines.
+        while packed.tell() < _GZIP_PROBE_BYTES and self.read(2**20):
+            pass
+        self.seek(0)
 
     def readable(self) -> bool:
         return True

@@ -25,7 +25,10 @@ _UNREAD_ROLES = {
     *("navigation", "banner", "contentinfo", "search", "menu", "menubar", "toc", "landmarks", "page-list"),
     *("pagelist", "pagebreak", "noteref", "backlink"),
 }
-_UNREAD_CLASSES = {"pagenum", "pageno", "fnanchor", "footnote-ref", "footnote-back", "mw-editsection", "navbar"}
+_UNREAD_CLASSES = {
+    *("pagenum", "pageno", "fnanchor", "footnote-ref", "footnote-back", "mw-editsection"),
+    *("nav", "navbar", "navigation", "breadcrumb", "breadcrumbs"),
+}
 _HIDDEN = re.compile(r"display\s*:\s*none", re.I)
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 _NOTE_MARK = re.compile(r"\s*[\[(]?(?:\d{1,4}|[*†‡§]+)[\])]?\s*")
@@ -75,6 +78,10 @@ class _Page:
     def data(self, text: str) -> None:
         if not self._depth["unread"]:
             self._parts.append(text if self._depth["pre"] else _SPACE.sub(" ", text))
+
+    def comment(self, text: str) -> None:
+        if text.startswith("[CDATA["):  # XHTML's literal text, which HTML has no syntax for
+            self.data(text.removeprefix("[CDATA[").removesuffix("]]"))
 
     def close(self) -> list[Paragraph]:
         self._end_paragraph()

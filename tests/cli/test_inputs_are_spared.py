@@ -8,6 +8,7 @@ import pytest
 from conftest import cli
 
 STORY = json.dumps({"story": "Rafi won.", "endings": ["He wept.", "He smiled."], "label": 1})
+TREEBANK = "assets/ud_ewt/en_ewt-ud-dev.conllu"
 FILES = {"corpus.csv": "id,text\n1,Ann ran.\n", "a.txt": "Bo sat.", "page.html": "<p>Cy won.", "stories.jsonl": STORY}
 
 
@@ -46,19 +47,28 @@ def snapshot(folder):
         "step calibrate model in/stories.jsonl -o model",
         "step featurize a.cfg in/stories.jsonl -o in/stories.jsonl",
         "step roles --treebank in/a.txt -o in/a.txt",
+        "step roles -o assets/ud_ewt/en_ewt-ud-dev.conllu",
+        "step threshold model -o assets",
+        "step mcnc in -o in/stories.jsonl",
+        "extract exports --text-column sentence -o exports/events.csv",
     ],
 )
 def test_an_output_that_would_replace_an_input_is_refused(folder, tmp_path, saved, command):
     os.symlink("in/corpus.csv", "soft.csv")
     os.link("in/corpus.csv", "hard.csv")
     os.symlink("in", "alias")
-    for name in ("model/meta.json", "model/part/weights", "out.csv.partial/a.txt"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
-        saved("{}", name)
+    for name in ("model/meta.json", "model/part/weights", "out.csv.partial/a.txt", TREEBANK, "exports/events.csv"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        saved("format,doc_id,lemma,kind,sentence" if name.endswith(".csv") else "{}", name)
     before = snapshot(tmp_path)
     result = cli(*command.split())
     assert result.exit_code == 1 and "input" in result.stderr and "Choose another" in result.stderr
     assert snapshot(tmp_path) == before
+
+
+def test_the_journal_takes_nothing_else_with_it(folder, tmp_path):
+    assert cli("extract", "in/a.txt", "-o", "out.csv", "--texts", "out.csv.partial").exit_code == 0
+    assert snapshot(tmp_path / "out.csv.partial") == {tmp_path / "out.csv.partial/a.txt": b"Bo sat."}
 
 
 def test_earlier_outputs_are_passed_over_and_can_be_replaced(folder):

@@ -14,12 +14,14 @@ from spacy_narrative.training.calibration import fit_temperature
 STORY = {"id": "=a", "story": "Rafi won the race.", "endings": ["He wept in shame.", "He was proud."]}
 
 
+@pytest.mark.slow
 def test_score_reads_standard_input():
     result = python("-m", "spacy", "narrative", "score", "-", "--explain", input=json.dumps(STORY))
     record = json.loads(result.stdout)
     assert (record["id"], record["best"], len(record["explanation"])) == ("=a", 1, 1)
 
 
+@pytest.mark.slow
 def test_evaluate_compares_scorers(tmp_path):
     write_stories(path := tmp_path / "six.jsonl", read_stories(SAMPLE)[:6])
     result = cli("evaluate", path, "--scorer", "entailment", "--scorer", "recontext", "--output", tmp_path / "m.json")
@@ -29,6 +31,7 @@ def test_evaluate_compares_scorers(tmp_path):
     assert len(summary["comparisons"]) == 1 and "McNemar" in result.stdout and "overlap" not in result.stderr
 
 
+@pytest.mark.slow
 def test_evaluate_warns_of_training_stories(tmp_path):
     write_stories(path := tmp_path / "seen.jsonl", read_stories(SAMPLE.with_name("contrast_stories.jsonl"))[:2])
     assert "2 of these 2 stories overlap" in cli("evaluate", path, "--no-controls").stderr
@@ -41,6 +44,7 @@ def test_shipped_weights_never_saw_2016_test(data, name):
     assert counts["2016 test"] == 0 and counts["2016 val"] > 1800
 
 
+@pytest.mark.slow
 def test_no_labels_gives_the_leaderboards_form(tmp_path):
     (path := tmp_path / "blind.jsonl").write_text(json.dumps(STORY))
     assert cli("evaluate", path).stdout == "InputStoryid,AnswerRightEnding\n'=a,2\n"
@@ -63,6 +67,7 @@ def test_mistakes_give_one_message_before_any_model_loads(tmp_path, monkeypatch)
         assert result.exit_code == 1 and message in result.stderr and result.stderr.count("\n") == 1
 
 
+@pytest.mark.slow
 def test_help_loads_no_model():
     script = """
 import sys

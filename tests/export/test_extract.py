@@ -90,6 +90,7 @@ def test_every_format_has_the_same_events(two, tmp_path):
         assert list(vector) == pytest.approx(lines[0]["context_vector"], abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_text_past_max_length_keeps_offsets_and_characters(tmp_path):
     body = "Edda left home.\r\n\r\n" + (" " * 95_000 + "\r\n\r\nSnow fell.\r\n\r\n") * 11 + "She\r\nreturned.\r\n"
     text = f"Blurb.\r\n*** START OF THE PROJECT GUTENBERG EBOOK X ***\r\n{body}"

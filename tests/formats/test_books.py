@@ -103,6 +103,7 @@ def test_a_cut_file_gets_a_message(read, suffix, share):
         ('<nav><p>Home</nav><div role="navigation">Up</div><p hidden>No<p>Ann\n\n  ran.', "Ann ran."),
         ("<P>Ann ran<BR>\n home.<br> <br>Bo sat.<P>Cy w<b>o</b>n.", "Ann ran\nhome.\n\nBo sat.\n\nCy won."),
         ("<table><tr><td>Ann ran.<td>Bo sat.</table><ul><li>a<li>b</ul>", "Ann ran.\n\nBo sat.\n\na\n\nb"),
+        ('<div class="top nav">Up</div><script src="a"/><p>Ann <b role="doc-pagebreak"/><![CDATA[ran]]>.', "Ann ran."),
         ("<pre>Ann\nran.\n\nBo sat.</pre>", "Ann\nran.\n\nBo sat."),
         ('<p>Ann <span class="pagenum">[4]</span>ran.<sup><a href="#n">[1]</a></sup> 2<sup>3</sup>', "Ann ran. 23"),
         ('<p>Ann ran.<a href="#n"><sup>1</sup></a><a epub:type="noteref">2</a> <q>Go.</q>', "Ann ran. “Go.”"),
@@ -183,6 +184,12 @@ def test_markdown_keeps_its_text_and_tells_its_markup(read, line_end):
     ]
     assert document.text == text
     assert shown(document) == [("Zoë's Day", True), *((paragraph, False) for paragraph in prose)]
+
+
+def test_markdown_that_opens_with_html_keeps_its_offsets(read):
+    text = "<html>\n\nAnn *ran*.\n"
+    document = read(text, "a.md")
+    assert document.text == text and shown(document) == [("Ann ran.", False)]
 
 
 START, END = (f"*** {word} OF THE PROJECT GUTENBERG EBOOK X ***" for word in ("START", "END"))

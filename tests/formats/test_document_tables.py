@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import gzip
 import io
 import json
 import sys
@@ -14,6 +15,7 @@ from sample_files import parquet_bytes, workbook
 
 from spacy_narrative import read_documents
 from spacy_narrative.errors import InputError
+from spacy_narrative.formats import sources
 from spacy_narrative.formats.documents import Reading, scan_documents
 
 NEWS = [["key", "type", "Body"], ["a", "video", "Ann ran."], ["b", "text", "Bo sat."]]
@@ -61,6 +63,12 @@ def test_columns_are_suggested_and_can_be_named(saved, name):
         ("a.csv", 'id,text\n1,  Ann ran.\n2, "Bo sat, too."\n3," Cy won."', ["  Ann ran.", "Bo sat, too.", " Cy won."]),
         ("a.csv", "id, text\n1, Ann ran.", ["Ann ran."]),
         ("a.csv", "Stories, by Ann\nid,text\n1,Ann ran.", ["Ann ran."]),
+        ("a.csv", "Our corpus,Spring 2026,Draft\nid,text,year\n1,Ann ran.,1901", ["Ann ran."]),
+        ("a.csv", "Meta;Meta;Content\nid;about;text\n1;A tale of a long race;Ann ran.", ["Ann ran."]),
+        ("a.json", "id,text\n1,Ann ran.", ["Ann ran."]),
+        ("a.jsonl", b"\n" * 5000 + b'{"text": "Ann ran."}', ["Ann ran."]),
+        ("a.jsonl", '{"id": 1, "text": "Ann ran.", "scores": [1, 2], "best": 1}', ["Ann ran."]),
+        ("a.jsonl", '{"format": 1, "doc_id": "a", "text": "Ann ran."}', ["Ann ran."]),
         ("a.csv", "id,text,notes\n1,Ann ran.\n2,Bo sat.,fine", ["Ann ran.", "Bo sat."]),
         ("a.xlsx", workbook([["text"], ["Ann_x000D_\nran."]]), ["Ann\r\nran."]),
     ],
@@ -76,6 +84,8 @@ def test_a_text_is_its_whole_cell(saved, name, content, texts):
         ("a.tsv", 'id\ttext\n1\t"Go, he said.\n2\tBo sat.\n3\tShe said no."\n', "line 2: .* closes on line 4"),
         ("a.csv", "id,text\n1,Ann ran.\nShe won.\n2,Bo sat.", "line 3: has only 1 of the header's 2"),
         ("a.csv", "type,body\ntext,Ann ran.\n", "has: type, body"),
+        ("a.csv", "key,type,body\na,text,Ann ran\nb,video,Bo sat down\n", "has: key, type, body"),
+        ("a.csv", "key,type,body\na,text,Ann ran.\nb,short film,Bo sat down.\n", "has: key, type, body"),
         ("a.jsonl", '{"Text": "a", "TEXT": "b"}', "line 1: 'Text' and 'TEXT' could both be text"),
     ],
 )
@@ -130,6 +140,16 @@ def test_a_repeated_id_is_named_once(saved, caplog):
 def test_the_encoding_is_found_however_little_tells_it(saved, caplog, text, encoding):
     assert contents(saved(text.encode(encoding), "a.txt"))[0][1] == text
     assert ("Windows-1252" in caplog.text) == (encoding == "cp1252" and not text.isascii())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_first_accent_may_come_after_the_sample(saved, monkeypatch, caplog, encoding, pack):
+    monkeypatch.setattr(sources, "_SAMPLE_BYTES", 200)
+    texts = ["Ann ran."] * 100 + ["Zoë sat.", "Bo won.", "“No.”"]
+    path = saved(pack("\r\n".join(["text", *texts]).encode(encoding)), "a.csv")
+    assert [document.text for document in read_documents(path)] == texts
+    assert caplog.text.count("Windows-1252") == (encoding == "cp1252")
 
 
 def test_a_given_encoding_is_used_and_a_bad_byte_costs_one_line(saved):

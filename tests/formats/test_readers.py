@@ -64,6 +64,7 @@ FORMS = {
     "columns in any order": table([row[::-1] for row in (HEADER, *ROWS)]),
     "extra columns": table([["", *HEADER, "notes", ""], *(["0", *row, "fine", ""] for row in ROWS)]),
     "a title above": "sep=;\nOur stories, 2026\n\n" + table(delimiter=";"),
+    "a title in as many columns": table([["Our set", "Draft", "By", "Ann", "On", "Monday"], HEADER, *ROWS]),
     "empty rows": table([HEADER, [], ROWS[0], [""] * 6, ROWS[1], [" "]]),
     "loose labels": table([HEADER, [*ROWS[0][:5], "1.0"], [*ROWS[1][:5], " 2 "]]),
     "hugging face columns": table([HUB_HEADER, *ROWS]),
