@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from .annotations.extensions import register_extensions
+from .annotations.extensions import register_where_absent as _register_where_absent
 from .annotations.stories import make_story
 from .annotations.views import Character, Event
 from .errors import NarrativeError, NarrativeWarning
@@ -19,7 +20,8 @@ __all__ = [
     "make_story",
     "read_documents",
     "read_stories",
+    "register_extensions",
     "render",
 ]
 
-register_extensions()
+_register_where_absent()

@@ -6,6 +6,8 @@ MAX_RECORD_CHARS = 50_000_000
 MAX_ROW_LINES = 2_000_000
 MAX_STORY_CHARS = 1_000_000
 MAX_SENTENCE_CHARS = 100_000
+# The parser finds sentences in a transcript that has no full stops. This is nine hours of speech on one line.
+MAX_UNPUNCTUATED_CHARS = 500_000
 MAX_ENDINGS = 1_000
 MAX_JSON_DEPTH = 64
 MAX_HTML_DEPTH = 2_000

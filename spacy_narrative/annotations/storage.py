@@ -1,35 +1,33 @@
-"""How annotations are kept on a Doc.
+"""How records are kept on a Doc.
 
-Each is a plain JSON record on a token, with character offsets relative to that token. That form survives
+Each is plain JSON data, under spaCy's key for an extension of the token at its character offset. That form survives
 `to_bytes`, pickle, DocBin, `n_process`, `Doc.from_docs` and `Span.as_doc`; tokens, spans and arrays do not.
+Merging tokens leaves the keys as they are, so a record is also found inside a token.
 """
 
 import base64
-from collections.abc import Iterator
-from typing import Any
+import re
+from typing import Any, Generic, NamedTuple
 
 import numpy
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import NarrativeError
+from .records import Offsets, R, Slot
+from .scratch import scratch
 
 FORMAT = 1
-
-EVENT = "narrative_event"
-EXTRACTED = "narrative_extracted"
-VECTOR = "narrative_vector"
-SENTENCE_VECTOR = "narrative_sentence_vector"
-CONTEXT = "narrative_context"
-MENTION = "narrative_mention"
-FIXED_START = "narrative_fixed_start"
-SLOTS = (EVENT, EXTRACTED, VECTOR, SENTENCE_VECTOR, CONTEXT, MENTION, FIXED_START)
-
-Record = dict[str, Any]
+_INNER_WORD = re.compile(r"(?<=[\W_])[^\W_]")
 
 
-def _key(token: Token, slot: str) -> Any:
-    # spaCy's own key for a token extension; going through `token._` is ten times slower.
-    return ("._.", slot, token.idx, None)
+class Placed(NamedTuple, Generic[R]):
+    offset: int
+    record: R
+
+
+def _key(slot: Slot[R], offset: int) -> Any:
+    # Going through `token._` is ten times slower.
+    return ("._.", slot.name, offset, None)
 
 
 def doc_key(extension: str) -> Any:
@@ -37,12 +35,14 @@ def doc_key(extension: str) -> Any:
     return ("._.", extension, None, None)
 
 
-def put(token: Token, slot: str, record: Record) -> None:
-    token.doc.user_data[_key(token, slot)] = {"format": FORMAT, **record}
+def put(doc: Doc, slot: Slot[R], offset: int, record: R) -> None:
+    fields: Any = record
+    doc.user_data[_key(slot, offset)] = {"format": FORMAT, **fields}
+    scratch(doc).pop(slot, None)
 
 
-def get(token: Token, slot: str) -> Record | None:
-    record: Record | None = token.doc.user_data.get(_key(token, slot))
+def get(doc: Doc, slot: Slot[R], offset: int) -> R | None:
+    record = doc.user_data.get(_key(slot, offset))
     if record is not None and record["format"] > FORMAT:
         raise NarrativeError(
             f"This Doc was saved in format {record['format']}, and this version of spacy_narrative reads "
@@ -51,28 +51,61 @@ def get(token: Token, slot: str) -> Record | None:
     return record
 
 
-def find(tokens: Doc | Span, slot: str) -> Iterator[tuple[Token, Record]]:
-    for token in tokens:
-        if (record := get(token, slot)) is not None:
-            yield token, record
+def _offsets(doc: Doc, slot: Slot[R]) -> list[int]:
+    keys: Any = doc.user_data
+    return sorted(key[2] for key in keys if isinstance(key, tuple) and key[:2] == ("._.", slot.name))
 
 
-def clear(doc: Doc, slot: str) -> None:
-    for token in doc:
-        doc.user_data.pop(_key(token, slot), None)
+def clear(doc: Doc, slot: Slot[R]) -> None:
+    for offset in _offsets(doc, slot):
+        del doc.user_data[_key(slot, offset)]
+    scratch(doc).pop(slot, None)
 
 
-def pack_span(anchor: Token, span: Span) -> list[int]:
-    return [span.start_char - anchor.idx, span.end_char - anchor.idx]
+def token_at(doc: Doc, offset: int) -> Token | None:
+    span = _char_span(doc, offset, offset + 1)
+    return span[0] if span else None
 
 
-def unpack_span(anchor: Token, offsets: list[int]) -> Span | None:
-    """The span, or None if it lies outside this Doc, as it can after `Span.as_doc`."""
-    start, end = anchor.idx + offsets[0], anchor.idx + offsets[1]
-    last = anchor.doc[-1]
-    if start < 0 or end > last.idx + len(last):
+def _places(token: Token) -> list[int]:
+    """Where the token begins, and where the words that were merged into it do."""
+    inner = () if token.is_alpha else _INNER_WORD.finditer(token.text)
+    return [token.idx, *(token.idx + word.start() for word in inner)]
+
+
+def within(token: Token, slot: Slot[R]) -> list[Placed[R]]:
+    found = ((offset, get(token.doc, slot, offset)) for offset in _places(token))
+    return [Placed(offset, record) for offset, record in found if record is not None]
+
+
+def find(doc: Doc, slot: Slot[R]) -> list[Placed[R]]:
+    """The slot's records in text order. `Span.as_doc` also copies those outside the span, which are left out."""
+    found = []
+    for offset in _offsets(doc, slot):
+        token, record = token_at(doc, offset), get(doc, slot, offset)
+        if record is not None and token is not None and (token.idx == offset or offset in _places(token)):
+            found.append(Placed(offset, record))
+    return found
+
+
+def index(doc: Doc, slot: Slot[R]) -> list[Placed[R]]:
+    """As `find`, but kept until the records change, for callers that ask again and again."""
+    known: list[Placed[R]] = scratch(doc).get(slot, [])
+    # Others may replace `user_data` whole, as `from_bytes` does.
+    if not known or any(get(doc, slot, offset) is not record for offset, record in (known[0], known[-1])):
+        known = scratch(doc)[slot] = find(doc, slot)
+    return known
+
+
+def _char_span(doc: Doc, start: int, end: int) -> Span | None:
+    if not len(doc) or start < 0 or end > doc[-1].idx + len(doc[-1]):
         return None
-    return anchor.doc.char_span(start, end, alignment_mode="expand")
+    return doc.char_span(start, end, alignment_mode="expand")
+
+
+def unpack_span(doc: Doc, anchor: int, offsets: Offsets) -> Span | None:
+    """The span, or None if it lies outside this Doc, as it can after `Span.as_doc`."""
+    return _char_span(doc, anchor + offsets[0], anchor + offsets[1])
 
 
 def pack_vector(vector: numpy.ndarray) -> str:

@@ -8,6 +8,8 @@ from spacy.tokens import Doc
 from .. import limits
 from ..errors import InputError
 from . import storage
+from .records import FIXED_START, Flag
+from .tokenizing import make_doc
 
 
 def get_endings(doc: Doc) -> list[str]:
@@ -44,10 +46,10 @@ def make_story(nlp: Language, story: str | Sequence[str], endings: Sequence[str]
     check_story(story)
     check_endings(endings)
     if isinstance(story, str):
-        doc = nlp.make_doc(story)
+        doc = make_doc(nlp, story)
     else:
         sentences = [sentence.strip() for sentence in story if sentence.strip()]
-        doc = nlp.make_doc(" ".join(sentences))
+        doc = make_doc(nlp, " ".join(sentences))
         starts, offset = set(), 0
         for sentence in sentences:
             starts.add(offset)
@@ -55,6 +57,6 @@ def make_story(nlp: Language, story: str | Sequence[str], endings: Sequence[str]
         for token in doc:
             token.is_sent_start = token.idx in starts
             if token.idx in starts:
-                storage.put(token, storage.FIXED_START, {})
-    doc._.endings = endings
+                storage.put(doc, FIXED_START, token.idx, Flag())
+    doc.user_data[storage.doc_key("endings")] = endings
     return doc

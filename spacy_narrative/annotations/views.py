@@ -1,12 +1,19 @@
 """Event and Character: read-only views of the records on a Doc."""
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy
 from spacy.tokens import Doc, Span, Token
 
 from . import storage
+from .lazy_list import LazyList
+from .records import CONTEXT, EVENT, MENTION, VECTOR, EventRecord, Offsets, R, Slot
+
+_NO_MORE_WORDS = re.compile(r"(?:['’]s)?[\W_]*")
 
 
 def _span_dict(span: Span) -> dict[str, Any]:
@@ -25,91 +32,109 @@ def _token_dict(token: Token) -> dict[str, Any]:
 
 def character_name(span: Span) -> str | None:
     """The name of the character that a role's span refers to, if `character_linker` found one."""
-    mention = storage.get(span.root, storage.MENTION)
-    return None if mention is None else str(mention["name"])
+    head = span.root
+    for offset, mention in reversed(storage.within(head, MENTION)):
+        # In a merged token such as "her hat", a mention that other words follow is not the head.
+        if _NO_MORE_WORDS.fullmatch(head.text[offset + mention["span"][1] - head.idx :]):
+            return mention["name"]
+    return None
+
+
+def _at_or_within(token: Token, slot: Slot[R], offset: int) -> storage.Placed[R] | None:
+    """A merged token may have a record for each of its words, or one for them all."""
+    return min(storage.within(token, slot), key=lambda placed: placed.offset != offset, default=None)
 
 
 class Event:
     """Who did what to whom, at one predicate."""
 
-    __slots__ = ("predicate", "_record")
+    __slots__ = ("_doc", "_offset", "_record")
 
-    def __init__(self, predicate: Token, record: storage.Record) -> None:
-        self.predicate = predicate
-        self._record = record
+    def __init__(self, doc: Doc, offset: int, record: EventRecord) -> None:
+        self._doc, self._offset, self._record = doc, offset, record
+
+    @property
+    def predicate(self) -> Token:
+        token = storage.token_at(self._doc, self._offset)
+        assert token is not None, "retokenizing leaves the text as it is"
+        return token
 
     @property
     def lemma(self) -> str:
         """The predicate's lemma with any particle, as in "turn down"."""
-        return str(self._record["lemma"])
+        return self._record["lemma"]
 
     @property
     def kind(self) -> str:
         """One of "verb", "state" (a copula) and "noun"."""
-        return str(self._record["kind"])
+        return self._record["kind"]
 
     @property
     def subject(self) -> Token | None:
-        return self._head("subject")
+        return self._head(self._record["subject"])
 
     @property
     def object(self) -> Token | None:
-        return self._head("object")
+        return self._head(self._record["object"])
 
     @property
     def prep(self) -> Token | None:
         """The head of the first prepositional phrase's object."""
-        return self._head("prep")
+        return self._head(self._record["prep"])
 
     @property
     def agents(self) -> tuple[Span, ...]:
-        return self._spans("agents")
+        return self._spans(self._record["agents"])
 
     @property
     def patients(self) -> tuple[Span, ...]:
-        return self._spans("patients")
+        return self._spans(self._record["patients"])
 
     @property
     def obliques(self) -> tuple[tuple[str, Span], ...]:
-        pairs = ((word, storage.unpack_span(self.predicate, at)) for word, at in self._record["obliques"])
-        return tuple((word, span) for word, span in pairs if span is not None)
+        pairs: Any = self._record["obliques"]
+        return tuple((word, span) for word, offsets in pairs for span in self._spans([offsets]))
 
     @property
     def negated(self) -> bool:
-        return bool(self._record["negated"])
+        return self._record["negated"]
 
     @property
     def passive(self) -> bool:
-        return bool(self._record["passive"])
+        return self._record["passive"]
 
     @property
     def quoted(self) -> bool:
-        return bool(self._record["quoted"])
+        return self._record["quoted"]
 
     @property
     def realis(self) -> bool:
         """Whether the text asserts that it happened."""
-        return bool(self._record["realis"])
+        return self._record["realis"]
 
     @property
     def vector(self) -> numpy.ndarray | None:
         """The predicate within its sentence, from `verb_embedder`."""
-        return self._vector(storage.VECTOR)
+        stored = self._stored(VECTOR)
+        return None if stored is None else storage.unpack_vector(stored.record["data"])
 
     @property
     def context_vector(self) -> numpy.ndarray | None:
         """The predicate within its story, from `recontextualizer`."""
-        return self._vector(storage.CONTEXT)
+        stored = self._stored(CONTEXT)
+        return None if stored is None else storage.unpack_vector(stored.record["data"])
 
     @property
     def attention(self) -> list[tuple["Event", float]]:
         """The events that `context_vector` drew on, itself included, with their weights, heaviest first."""
-        context = storage.get(self.predicate, storage.CONTEXT)
+        if (context := self._stored(CONTEXT)) is None:
+            return []
         attended = []
-        for offset, weight in context["attention"] if context else []:
-            span = storage.unpack_span(self.predicate, [offset, offset + 1])
-            if span is not None and (record := storage.get(span[0], storage.EVENT)):
-                attended.append((Event(span[0], record), weight))
+        for distance, weight in context.record["attention"]:
+            offset = context.offset + int(distance)
+            token = storage.token_at(self._doc, offset)
+            if token is not None and (other := _at_or_within(token, EVENT, offset)):
+                attended.append((Event(self._doc, *other), weight))
         return attended
 
     def to_dict(self) -> dict[str, Any]:
@@ -129,28 +154,21 @@ class Event:
             "realis": self.realis,
         }
 
-    def _head(self, name: str) -> Token | None:
-        offsets = self._record[name]
-        span = None if offsets is None else storage.unpack_span(self.predicate, offsets)
-        return None if span is None else span[0]
+    def _head(self, offsets: Offsets | None) -> Token | None:
+        return next((span[0] for span in self._spans([offsets] if offsets else [])), None)
 
-    def _spans(self, name: str) -> tuple[Span, ...]:
-        spans = (storage.unpack_span(self.predicate, offsets) for offsets in self._record[name])
+    def _spans(self, places: list[Offsets]) -> tuple[Span, ...]:
+        spans = (storage.unpack_span(self._doc, self._offset, offsets) for offsets in places)
         return tuple(span for span in spans if span is not None)
 
-    def _vector(self, slot: str) -> numpy.ndarray | None:
-        record = storage.get(self.predicate, slot)
-        return None if record is None else storage.unpack_vector(record["data"])
+    def _stored(self, slot: Slot[R]) -> storage.Placed[R] | None:
+        return _at_or_within(self.predicate, slot, self._offset)
 
     def __eq__(self, other: Any) -> bool:
-        return (
-            isinstance(other, Event)
-            and self.predicate.doc is other.predicate.doc
-            and self.predicate.i == other.predicate.i
-        )
+        return isinstance(other, Event) and self._doc is other._doc and self._offset == other._offset
 
     def __hash__(self) -> int:
-        return hash((id(self.predicate.doc), self.predicate.i))
+        return hash((id(self._doc), self._offset))
 
     def __repr__(self) -> str:
         def words(span: Span) -> str:
@@ -187,15 +205,22 @@ class Character:
 
 
 def get_events(tokens: Doc | Span) -> list[Event]:
-    return [Event(token, record) for token, record in storage.find(tokens, storage.EVENT)]
+    """The events of a Doc or a Span, in text order."""
+    doc = tokens.doc
+    found = storage.index(doc, EVENT)
+    first, last = 0, len(found)
+    if isinstance(tokens, Span):
+        first, last = (bisect_left(found, end, key=itemgetter(0)) for end in (tokens.start_char, tokens.end_char))
+    return LazyList(lambda i: Event(doc, *found[i]), range(first, last))
 
 
 def get_characters(doc: Doc) -> list[Character]:
     """The Doc's characters, in order of first mention."""
     characters: dict[str, Character] = {}
-    for head, record in storage.find(doc, storage.MENTION):
+    for offset, record in storage.find(doc, MENTION):
         character = characters.setdefault(record["name"], Character(record["name"], [], [], []))
-        character.mentions.append(storage.unpack_span(head, record["span"]) or doc[head.i : head.i + 1])
+        span = storage.unpack_span(doc, offset, record["span"]) or storage.unpack_span(doc, offset, [0, 1])
+        character.mentions.extend([span] if span else [])
     for event in get_events(doc) if characters else []:
         obliques = tuple(span for _, span in event.obliques)
         for role, spans in (("agent", event.agents), ("patient", event.patients), ("oblique", obliques)):

@@ -16,7 +16,7 @@ from ..formats.stories import Story, labels_of
 from ..models.contract import Choice
 from ..models.fingerprints import fingerprint
 from ..pipeline.ending_scorer import EndingScorer
-from ..pipeline.parsing import parse, tidy_parse
+from ..pipeline.parsing import parse_by_paragraph
 from . import metrics
 
 _STORIES_AT_ONCE = 64
@@ -30,9 +30,7 @@ def _batches(items: Sequence[Any], description: str) -> Iterator[list[Any]]:
 
 
 def story_docs(scorer: EndingScorer, stories: Sequence[Story]) -> list[Doc]:
-    docs = parse(scorer.nlp, (make_story(scorer.nlp, story.story, story.endings) for story in stories))
-    tidy_parse(scorer.nlp, docs)
-    return docs
+    return parse_by_paragraph(scorer.nlp, [make_story(scorer.nlp, story.story, story.endings) for story in stories])
 
 
 def score_stories(scorer: EndingScorer, stories: Sequence[Story]) -> Iterator[Doc]:

@@ -13,6 +13,7 @@ from ..datasets.litbank_docs import passage_doc, passage_example
 from ..extraction.characters.antecedents import agree
 from ..extraction.characters.linking import name_characters
 from ..extraction.characters.mentions import find_mentions
+from ..extraction.text.tidy import Tidy
 from ..pipeline.character_linker import pronoun_outcomes
 from ..pipeline.event_extractor import KINDS, gold_offsets
 from ..pipeline.loading import load_parser
@@ -61,12 +62,12 @@ def evaluate_realis(weights: str, split: str, precision: str | None = None) -> d
 
 def _nearest_mention(doc: Doc, kinds: tuple[str, ...]) -> list[list[Any]]:
     """The baseline: each pronoun goes to the nearest earlier mention that does not clash with it in gender."""
-    mentions = find_mentions(doc)
+    mentions = find_mentions(text := Tidy(doc))
     for i, pronoun in enumerate(mentions):
         if pronoun.kind == "pronoun":
             fitting = (m for m in reversed(mentions[:i]) if m.kind in kinds and agree(m.gender, pronoun.gender))
             pronoun.entity = next((mention.entity for mention in fitting), None)
-    return [[mention.span for mention in own] for own in name_characters(mentions).values()]
+    return [[text.source_span(mention.span) for mention in own] for own in name_characters(mentions).values()]
 
 
 def evaluate_pronouns(weights: str, split: str) -> dict[str, Any]:

@@ -99,7 +99,7 @@ def outcomes(pipeline: Path, test: Path, *, precision: str | None = None, **mode
         architecture = Weights.from_disk(pipeline / "ending_scorer").meta["model"] | model
         config = {"pretrained": str(pipeline), "model": architecture}
         scorer: Any = spacy.blank("en").add_pipe("ending_scorer", config=config)
-        choices, labels = labelled_choices(test, scorer.model_attrs["featurizer"], precision)
+        choices, labels = labelled_choices(test, scorer.built.featurizer, precision)
         write_json(kept, [bool(scores.argmax() == label) for scores, label in zip(scorer.logits(choices), labels)])
     return list(read_json(kept))
 

@@ -12,7 +12,7 @@ from ..annotations.views import character_name
 from ..datasets import mcnc
 from ..errors import InputError, logger
 from ..extraction.events.predicates import lemma_of, verbs
-from ..extraction.text.prose import sentences_of
+from ..extraction.text.tidy import Tidy
 from ..formats.documents import read_documents
 from ..formats.files import atomic, write_json, write_jsonl
 from ..models import hub
@@ -26,16 +26,20 @@ _FORMAT = 1
 _DOCUMENTS_AT_ONCE = 32
 
 
-def _entity(head: Token | None) -> str | None:
+def _entity(text: Tidy, head: Token | None) -> str | None:
     if head is None:
         return None
-    return character_name(head.doc[head.i : head.i + 1]) or (None if head.pos_ == "PRON" else lemma_of(head))
+    name = character_name(text.source_span(head.doc[head.i : head.i + 1]))
+    return name or (None if head.pos_ == "PRON" else lemma_of(head))
 
 
 def _occurrences(doc: Doc, first_row: int) -> Iterator[mcnc.Occurrence]:
-    events = ((n, slots) for n, s in enumerate(sentences_of(doc)) if verbs(s) for slots in event_slots(s))
+    text = Tidy(doc)
+    events = ((n, slots) for n, s in enumerate(text.sentences) if verbs(s) for slots in event_slots(s))
     for row, (sentence, (verb, *arguments)) in enumerate(events, first_row):
-        yield mcnc.Occurrence(row, lemma_of(verb) if verb else "", sentence, list(map(_entity, arguments)))
+        yield mcnc.Occurrence(
+            row, lemma_of(verb) if verb else "", sentence, [_entity(text, head) for head in arguments]
+        )
 
 
 def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds: int, **reading: str | None) -> None:
@@ -65,7 +69,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
             for name, featurizer in tables.items():
                 with (folder / name).open("ab") as file:
                     for doc, units in zip(docs, featurizer(docs, encoder)):
-                        for sentence, unit in zip(sentences_of(doc), units):
+                        for sentence, unit in zip(Tidy(doc).sentences, units):
                             file.write(unit.astype("<f2").tobytes() if verbs(sentence) else b"")
         keys = {own.key: [name, size] for (name, own), size in zip(tables.items(), (encoder.spec.width, width))}
         counts = {split: len(corpus) for split, corpus in corpora.items()}

@@ -11,10 +11,11 @@ from spacy.tokens import Doc, DocBin
 
 from .. import limits
 from ..errors import InputError, ModelError, PipelineError
-from ..extraction.text.prose import sentences_of
+from ..extraction.text.sentences import sentences_of
 from ..formats.documents import Document
 from ..pipeline.loading import PARSER, load_parser
-from ..pipeline.parsing import pipes_made_by, run_by_paragraph
+from ..pipeline.parsing import run_by_paragraph
+from ..pipeline.stock import pipes_made_by
 from .records import WHOLE_SENTENCE_CHARS, event_records, pack
 
 

@@ -8,7 +8,7 @@ import srsly
 from spacy.tokens import Doc
 
 from ..annotations.views import get_events
-from ..extraction.text.prose import sentences_of
+from ..extraction.text.sentences import sentences_of
 from ..formats.documents import Document
 from ..formats.exported import FORMAT, HEADS, ROLES, VECTORS, ExportedEvent
 

@@ -12,7 +12,7 @@ from ..formats.rows import Columns
 from ..formats.sources import open_source, source_name
 from ..formats.stories import STORY_COLUMNS, Story, stories_in
 from ..formats.tables import or_raise, rows_in
-from ..pipeline.parsing import pipes_made_by
+from ..pipeline.stock import pipes_made_by
 from .annotator import Annotator, Settings, build_pipeline
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from thinc.api import Model
 from thinc.types import Floats1d
 
-if TYPE_CHECKING:
-    from .encoder import Encoder, EncoderSpec
+from ..extraction.draft import Draft
+from .encoder import Encoder, EncoderSpec
+from .vectors import Need, Part, Vectors, encode
 
 Unit = Any
 """One sentence as a model reads it: its text, or an array with one row an event or a word."""
@@ -21,27 +22,40 @@ class Choice:
     story: list[Unit]
     endings: list[Unit]
 
-    def __deepcopy__(self, memo: Any) -> "Choice":
-        # spaCy copies each example's user data at every training step.
-        return self
-
 
 EndingModel = Model[list[Choice], Floats1d]
 """Its output has the scores of all the choices' endings, end to end. Higher is likelier."""
 
 
 class Featurizer:
-    """Turns sentences into units. A model keeps its own in `attrs["featurizer"]`."""
+    """Turns tidy sentences into units."""
 
     key: str
     """Names what it computes, for the feature cache."""
     needs_parse = True
-    encoder: "EncoderSpec | None" = None
+    encoder: EncoderSpec | None = None
 
-    def __call__(self, docs: Sequence[Doc], encoder: "Encoder | None") -> list[list[Unit]]:
-        """For each Doc, a unit for each sentence that has any text."""
+    def parts(self, sentence: Span) -> Sequence[Part]:
+        """Those whose vectors `unit` takes from the encoder."""
+        return ()
+
+    def unit(self, sentence: Span, vectors: Vectors) -> Unit:
         raise NotImplementedError
 
     def join(self, units: list[Unit]) -> Unit:
         """One unit for an ending of several sentences."""
         return numpy.concatenate(units)
+
+    def needs(self, draft: Draft) -> list[Need]:
+        if self.encoder is None:
+            return []
+        return [Need(self.encoder, [part for sentence in draft.text.sentences for part in self.parts(sentence)])]
+
+    def units(self, draft: Draft, vectors: Vectors) -> list[Unit]:
+        return [self.unit(sentence, vectors) for sentence in draft.text.sentences]
+
+    def __call__(self, docs: Sequence[Doc], encoder: Encoder | None) -> list[list[Unit]]:
+        """For each Doc, a unit for each sentence that has a word. Nothing is shared with other components."""
+        drafts = [Draft(doc) for doc in docs]
+        vectors = encode(drafts, list(map(self.needs, drafts)), lambda spec: encoder or Encoder(spec))
+        return list(map(self.units, drafts, vectors))

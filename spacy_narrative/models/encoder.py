@@ -1,21 +1,24 @@
 """Word vectors from a Hugging Face encoder, one sentence at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy
-from spacy.tokens import Span
+import torch
+from spacy.tokens import Doc, Span
 from thinc.api import get_torch_default_device
 
 from ..errors import ModelError, PipelineError, check_option
-from ..extraction.text.prose import straighten
 from . import hub
 from .engines import Int8Engine, Pieces, TorchEngine, check_int8
+from .sharing import Shared
+from .transformer_output import stored_states
 
 PRECISIONS = ("float32", "int8")
 _PIECES_AT_ONCE = 32_768
+# RoBERTa and its many kin number their pieces from 2.
+_NUMBERED_FROM_ZERO = {"albert", "bert", "deberta", "deberta-v2", "distilbert", "electra", "modernbert"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class EncoderSpec:
         return int(hub.load_config(self.name).hidden_size)
 
     def __str__(self) -> str:
-        return f"{self.name} (layer {self.layer})"
+        return f"{hub.repository(self.name)} (layer {self.layer})"
 
 
 class Encoded(NamedTuple):
@@ -67,52 +70,65 @@ def pool(states: numpy.ndarray, ranges: numpy.ndarray) -> Encoded:
     return Encoded(numpy.stack(words), sentence)
 
 
-@cache
-def _engine(spec: EncoderSpec, precision: str, device: str) -> TorchEngine | Int8Engine:
-    return (Int8Engine if precision == "int8" else TorchEngine)(spec.name, spec.layer)
+def _load_engine(name: str, layer: int, precision: str, device: torch.device) -> TorchEngine | Int8Engine:
+    return Int8Engine(name, layer) if precision == "int8" else TorchEngine(name, layer, device)
 
 
 class Encoder:
-    """A light handle: the model behind it loads at first use, once in a process."""
+    """A light handle. The model behind it loads at first use, and is freed with the last handle that has used it."""
 
-    def __init__(self, spec: EncoderSpec, precision: str | None = None) -> None:
+    def __init__(
+        self,
+        spec: EncoderSpec,
+        precision: str | None = None,
+        *,
+        int8_by_default: Collection[str] = hub.INT8_BY_DEFAULT,
+        reuses_transformer: bool = False,
+    ) -> None:
         on_cpu = get_torch_default_device().type == "cpu"
-        if precision is None:  # int8 is the default only where its accuracy has been measured
-            precision = "int8" if on_cpu and spec.name == hub.DEFAULT_ENCODER and spec.layer else "float32"
+        self.is_precision_chosen = precision is not None
+        if precision is None:
+            precision = "int8" if on_cpu and spec.layer and hub.repository(spec.name) in int8_by_default else "float32"
         check_option("precision", precision, PRECISIONS)
         if precision == "int8":
             check_int8(spec.name)
             if not on_cpu or not spec.layer:
                 raise PipelineError('int8 runs on the CPU, from layer 1 up. Set precision to "float32".')
-        self.spec, self.precision = spec, precision
+        self.spec, self.precision, self._reuses_transformer = spec, precision, reuses_transformer
+        self._engine, self._tokenizer = Shared(_load_engine), Shared(hub.load_tokenizer)
+
+    def share_models_with(self, other: "Encoder") -> None:
+        """Let `other` keep loaded what this one loads."""
+        self._engine, self._tokenizer = other._engine, other._tokenizer
 
     @property
     def engine(self) -> TorchEngine | Int8Engine:
-        return _engine(self.spec, self.precision, str(get_torch_default_device()))
+        return self._engine(self.spec.name, self.spec.layer, self.precision, get_torch_default_device())
 
     def tokenize(self, sentence: Span) -> Tokenized:
-        """The pieces of the sentence as if it were on one line, aligned to its tokens by characters."""
-        text, bounds, gap = "", [], False
-        for token in sentence:
-            word = "" if token.is_space else straighten(token.text)
-            text += " " * bool(gap and word and text) + word
-            bounds.append((len(text) - len(word), len(text)))
-            gap = token.is_space or bool(token.whitespace_)
-        encoding = hub.load_tokenizer(self.spec.name).encode(text)
+        """The pieces of a tidy sentence, aligned to its tokens by characters."""
+        encoding = self._tokenizer(self.spec.name).encode(sentence.text)
         own = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
         body = slice(own[0], own[-1] + 1) if own else slice(0, 0)
         offsets = numpy.array(encoding.offsets[body], dtype=int).reshape(-1, 2)
-        starts, ends = numpy.array(bounds).T
+        starts, ends = numpy.array([(t.idx, t.idx + len(t)) for t in sentence]).T - sentence.start_char
         first = numpy.searchsorted(offsets[:, 1], starts, side="right")
-        last = numpy.where(ends > starts, numpy.searchsorted(offsets[:, 0], ends, side="left"), first)
+        last = numpy.searchsorted(offsets[:, 0], ends, side="left")
         return Tokenized(encoding.ids, body, numpy.stack([first, last], axis=1) + body.start)
 
-    def __call__(self, sentences: Sequence[Span]) -> Iterator[tuple[int, Encoded]]:
-        """Encode each sentence alone, shortest first, and yield it with its index. Repeats are encoded once."""
+    def __call__(self, sentences: Sequence[Span], sources: Iterable[Doc] = ()) -> Iterator[tuple[int, Encoded]]:
+        """Encode each sentence alone, shortest first, and yield it with its index. Repeats are encoded once.
+
+        `sources` are the Docs on which a `transformer` may have left the states of the very same pieces.
+        """
         tokenized = [self.tokenize(sentence) for sentence in sentences]
         repeats: dict[Pieces, list[int]] = {}
         for i, sentence in enumerate(tokenized):
             repeats.setdefault(tuple(sentence.ids), []).append(i)
+        for doc in sources if self._reuses_transformer else ():
+            depth = hub.load_config(self.spec.name).num_hidden_layers
+            for ids, states in stored_states(doc, self.spec.layer, depth).items():
+                yield from ((i, pool(states, tokenized[i].pooling)) for i in repeats.pop(ids, []))
         pending = sorted(repeats, key=len, reverse=True)
         while pending:
             group, size = [], 0
@@ -132,8 +148,8 @@ class Encoder:
     def _windows(self, sentence: Tokenized) -> list[tuple[Pieces, slice]]:
         """Overlapping windows that fit the encoder, each with the part of its output that is kept."""
         config = hub.load_config(self.spec.name)
-        positions = getattr(config, "max_position_embeddings", 512)
-        limit = positions - 2 * (config.model_type in ("roberta", "xlm-roberta", "camembert", "mpnet"))
+        positions = getattr(config, "max_position_embeddings", -1)  # XLNet has no limit, and says -1
+        limit = 512 if positions < 0 else positions - 2 * (config.model_type not in _NUMBERED_FROM_ZERO)
         ids, body = sentence.ids, sentence.body
         if len(ids) <= limit:
             return [(tuple(ids), slice(None))]

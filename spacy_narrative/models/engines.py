@@ -5,6 +5,7 @@ import os
 import shutil
 from itertools import groupby
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy
@@ -19,7 +20,7 @@ _BATCH_PIECES = 1024
 # These end on a layer's own output, so dropping the layers above it changes nothing.
 _CAN_STOP_EARLY = {"bert", "distilbert", "roberta", "xlm-roberta", "camembert", "mpnet", "electra"}
 _INT8_FAMILIES = {"bert", "distilbert", "roberta", "xlm-roberta", "camembert"}
-_INT8_FORMAT = 1
+_INT8_FORMAT = 2
 Pieces = tuple[int, ...]
 
 
@@ -34,21 +35,22 @@ def _batches(sequences: list[Pieces], *, pad: bool) -> list[list[Pieces]]:
     return batches
 
 
+def _first_layers(name: str, layer: int) -> Any:
+    from transformers import AutoModel
+
+    config = hub.load_config(name)
+    depth = config.attribute_map.get("num_hidden_layers", "num_hidden_layers")
+    # With no layer at all, a model reports no states.
+    return hub.load_model(name, AutoModel, **({depth: max(1, layer)} if config.model_type in _CAN_STOP_EARLY else {}))
+
+
 class TorchEngine:
-    """Any Hugging Face encoder in float32, on thinc's current device."""
+    """Any Hugging Face encoder in float32, on any device."""
 
-    def __init__(self, name: str, layer: int) -> None:
-        from spacy_transformers.layers.transformer_model import huggingface_from_pretrained
-
-        config = hub.load_config(name)
-        settings: dict[str, Any] = {"trust_remote_code": False}
-        if config.model_type in _CAN_STOP_EARLY:
-            settings[config.attribute_map.get("num_hidden_layers", "num_hidden_layers")] = layer
-        with hub.loading(name) as folder:
-            loaded = huggingface_from_pretrained(folder, {"trust_remote_code": False}, settings)
-        self._model = loaded.transformer.float().eval()
+    def __init__(self, name: str, layer: int, device: torch.device) -> None:
+        self._model = _first_layers(name, layer).to(device)
         self._layer = layer
-        self._padding = loaded.tokenizer.pad_token_id or 0
+        self._padding = getattr(self._model.config, "pad_token_id", None) or 0
 
     def __call__(self, sequences: list[Pieces]) -> dict[Pieces, numpy.ndarray]:
         states = {}
@@ -130,12 +132,12 @@ def _converted(name: str, layer: int) -> Path:
 
 def _convert(name: str, layer: int, output: Path) -> None:
     from ctranslate2.converters import TransformersConverter
-    from transformers import AutoModel
 
     class FirstLayers(TransformersConverter):
         def load_model(self, model_class: Any, path: str, **settings: Any) -> Any:
-            settings["config"].num_hidden_layers = layer
-            return AutoModel.from_pretrained(path, use_safetensors=True, **settings)
+            model = _first_layers(name, layer)
+            # The converter looks for XLM-R inside a classifier.
+            return SimpleNamespace(roberta=model, config=model.config) if "XLM" in model_class.__name__ else model
 
     with hub.loading(name) as folder:
         FirstLayers(folder).convert(str(output), quantization="int8")

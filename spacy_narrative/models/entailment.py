@@ -1,20 +1,19 @@
 """The entailment scorer: a cross-encoder that reads story and ending together."""
 
 import warnings
-from collections.abc import Sequence
-from functools import cache, partial
 from typing import Any
 
 import torch
-from spacy.tokens import Doc
+from spacy.tokens import Span
 from thinc.api import get_torch_default_device
 
 from ..errors import InputError, ModelError, NarrativeWarning
-from ..extraction.text.prose import plain_text, sentences_of
 from ..nn.deberta import PackedDeberta
 from ..nn.entailment import AdaptedEntailment
 from . import hub
 from .contract import Choice, EndingModel, Featurizer
+from .sharing import Shared
+from .vectors import Vectors
 from .wrapping import architecture, wrap
 
 _BATCH_PIECES = 1024
@@ -25,8 +24,8 @@ class SentenceTexts(Featurizer):
     key = "text"
     needs_parse = False
 
-    def __call__(self, docs: Sequence[Doc], encoder: Any) -> list[list[str]]:
-        return [[plain_text(sentence.text) for sentence in sentences_of(doc)] for doc in docs]
+    def unit(self, sentence: Span, vectors: Vectors) -> str:
+        return sentence.text
 
     def join(self, units: list[str]) -> str:
         return " ".join(units)
@@ -50,23 +49,17 @@ def build_entailment(encoder: str = hub.DEFAULT_NLI_MODEL, rank: int = 8, adapte
         layers=range(max(0, depth - adapted_layers), depth),
         rank=rank,
     )
-    return wrap(module, partial(_collate, encoder), featurizer=SentenceTexts(), encoder_name=encoder)
+    return wrap(module, _Collate(encoder), featurizer=SentenceTexts(), encoder_name=hub.repository(encoder))
 
 
-@cache
-def load_base(name: str, device: torch.device) -> PackedDeberta:
+def _load_base(name: str, device: torch.device) -> PackedDeberta:
     from transformers import AutoModelForSequenceClassification
 
-    with hub.loading(name) as folder:
-        model = AutoModelForSequenceClassification.from_pretrained(
-            folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-        )
-    return PackedDeberta(model.to(device))
+    return PackedDeberta(hub.load_model(name, AutoModelForSequenceClassification).to(device))
 
 
-def _sequences(name: str, choice: Choice) -> list[list[int]]:
+def _sequences(name: str, tokenizer: Any, choice: Choice) -> list[list[int]]:
     """[CLS] story [SEP] ending [SEP] for each ending, all with the same part of the story."""
-    tokenizer = hub.load_tokenizer(name)
     texts = [" ".join(choice.story), *choice.endings]
     story, *endings = (tokenizer.encode(text, add_special_tokens=False).ids for text in texts)
     capacity = hub.load_config(name).max_position_embeddings - 3
@@ -89,11 +82,17 @@ def _sequences(name: str, choice: Choice) -> list[list[int]]:
     return [[first, *story, separator, *ending, separator] for ending in endings]
 
 
-def _collate(name: str, choices: list[Choice], is_train: bool) -> tuple[Any, ...]:
-    batches: list[list[list[int]]] = [[]]
-    for choice in choices:
-        for sequence in _sequences(name, choice):
-            if sum(map(len, batches[-1])) + len(sequence) > _BATCH_PIECES:
-                batches.append([])
-            batches[-1].append(sequence)
-    return load_base(name, get_torch_default_device()), batches
+class _Collate:
+    """Gives the adapters their frozen model, which stays loaded as long as they do, and batches of piece ids."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._base, self._tokenizer = name, Shared(_load_base), Shared(hub.load_tokenizer)
+
+    def __call__(self, choices: list[Choice], is_train: bool) -> tuple[Any, ...]:
+        batches: list[list[list[int]]] = [[]]
+        for choice in choices:
+            for sequence in _sequences(self._name, self._tokenizer(self._name), choice):
+                if sum(map(len, batches[-1])) + len(sequence) > _BATCH_PIECES:
+                    batches.append([])
+                batches[-1].append(sequence)
+        return self._base(self._name, get_torch_default_device()), batches

@@ -1,57 +1,50 @@
 """What the papers' models read from a sentence."""
 
-from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy
 import spacy
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Span, Token
 from spacy.vocab import Vocab
 
-from ..annotations import storage
 from ..errors import ModelError, check_option
 from ..extraction.events.predicates import lemma_of, syntactic_tuple, verbs
-from ..extraction.text.prose import sentences_of
-from . import vectors
 from .contract import Featurizer
-from .encoder import Encoder, EncoderSpec
+from .encoder import EncoderSpec
+from .sharing import Shared
+from .vectors import Part, Vectors
 
 PARTS_OF_SPEECH = ("NOUN", "PROPN", "PRON", "VERB", "ADJ", "ADV")
 
 
-def _regroup(units: list[Any], sentences: list[list[Span]]) -> list[list[Any]]:
-    remaining = iter(units)
-    return [[next(remaining) for _ in group] for group in sentences]
+class _EncoderVectors(Featurizer):
+    name: str
+    encoder: EncoderSpec
+
+    def __init__(self, encoder: EncoderSpec) -> None:
+        self.encoder, self.key = encoder, f"{self.name} {encoder}"
+
+    def unit(self, sentence: Span, vectors: Vectors) -> numpy.ndarray:
+        return vectors.of(self.encoder, self.parts(sentence))
 
 
-class VerbVectors(Featurizer):
+class VerbVectors(_EncoderVectors):
     """(verbs, width). A sentence with no verb gives one row, the mean of its pieces."""
 
-    def __init__(self, encoder: EncoderSpec) -> None:
-        self.encoder, self.key = encoder, f"verbs {encoder}"
+    name = "verbs"
 
-    def __call__(self, docs: Sequence[Doc], encoder: Any) -> list[list[numpy.ndarray]]:
-        def unit(sentence: Span) -> numpy.ndarray:
-            rows = [vectors.stored(verb) for verb in verbs(sentence)]
-            return numpy.stack(rows or [vectors.stored(sentence[0], storage.SENTENCE_VECTOR)])
-
-        vectors.embed(docs, encoder, verbless=True)
-        return [[unit(sentence) for sentence in sentences_of(doc)] for doc in docs]
+    def parts(self, sentence: Span) -> list[Part]:
+        return [*verbs(sentence)] or [sentence]
 
 
-class SentenceVectors(Featurizer):
+class SentenceVectors(_EncoderVectors):
     """(1, width): the mean of the sentence's pieces."""
 
+    name = "sentences"
     needs_parse = False
 
-    def __init__(self, encoder: EncoderSpec) -> None:
-        self.encoder, self.key = encoder, f"sentences {encoder}"
-
-    def __call__(self, docs: Sequence[Doc], encoder: Any) -> list[list[numpy.ndarray]]:
-        sentences = [sentences_of(doc) for doc in docs]
-        pooled = {i: encoded.sentence[None] for i, encoded in encoder([s for group in sentences for s in group])}
-        return _regroup([pooled[i] for i in range(len(pooled))], sentences)
+    def parts(self, sentence: Span) -> list[Part]:
+        return [sentence]
 
 
 def event_slots(sentence: Span) -> list[tuple[Token | None, ...]]:
@@ -59,21 +52,19 @@ def event_slots(sentence: Span) -> list[tuple[Token | None, ...]]:
     return [(verb, *syntactic_tuple(verb)) for verb in verbs(sentence) or [sentence.root]]
 
 
-class EventTuples(Featurizer):
+class EventTuples(_EncoderVectors):
     """(events, 4, width), with zeros for a missing argument."""
 
-    def __init__(self, encoder: EncoderSpec) -> None:
-        self.encoder, self.key = encoder, f"tuples {encoder}"
+    name = "tuples"
 
-    def __call__(self, docs: Sequence[Doc], encoder: Any) -> list[list[numpy.ndarray]]:
-        sentences = [sentences_of(doc) for doc in docs]
-        flat = [sentence for group in sentences for sentence in group]
-        units = {}
-        for i, encoded in vectors.encode_and_keep(flat, encoder):
-            padded = numpy.concatenate([encoded.words, numpy.zeros_like(encoded.words[:1])])
-            rows = [[-1 if t is None else t.i - flat[i].start for t in slots] for slots in event_slots(flat[i])]
-            units[i] = padded[numpy.array(rows)]
-        return _regroup([units[i] for i in range(len(flat))], sentences)
+    def parts(self, sentence: Span) -> list[Part]:
+        return [token for slots in event_slots(sentence) for token in slots if token is not None]
+
+    def unit(self, sentence: Span, vectors: Vectors) -> numpy.ndarray:
+        is_filled = numpy.array([[token is not None for token in slots] for slots in event_slots(sentence)])
+        tuples = numpy.zeros((*is_filled.shape, self.encoder.width), dtype=numpy.float32)
+        tuples[is_filled] = super().unit(sentence, vectors)
+        return tuples
 
 
 def encoder_featurizer(unit: str, encoder: EncoderSpec) -> Featurizer:
@@ -83,7 +74,6 @@ def encoder_featurizer(unit: str, encoder: EncoderSpec) -> Featurizer:
     return featurizer
 
 
-@cache
 def load_word_vectors(name: str) -> Vocab:
     try:
         meta_only = spacy.util.get_package_path(name) if spacy.util.is_package(name) else name
@@ -109,10 +99,11 @@ class _StaticVectors(Featurizer):
 
     def __init__(self, pipeline: str, width: int) -> None:
         self.pipeline, self.width, self.key = pipeline, width, f"{self.name} {pipeline} {width}"
+        self._vocab = Shared(load_word_vectors)
 
     @property
     def vocab(self) -> Vocab:
-        vocab = load_word_vectors(self.pipeline)
+        vocab = self._vocab(self.pipeline)
         if vocab.vectors_length != self.width:
             raise ModelError(
                 f"The vectors of {self.pipeline} are {vocab.vectors_length} wide, but the model's width is "
@@ -126,17 +117,14 @@ class WordVectors(_StaticVectors):
 
     name = "words"
 
-    def __call__(self, docs: Sequence[Doc], encoder: Encoder | None) -> list[list[numpy.ndarray]]:
+    def unit(self, sentence: Span, vectors: Vectors) -> numpy.ndarray:
         vocab = self.vocab
 
         def row(token: Token) -> numpy.ndarray:
             tag = PARTS_OF_SPEECH.index(token.pos_) if token.pos_ in PARTS_OF_SPEECH else -1
             return numpy.append(_word_vector(vocab, token.text), numpy.float32(tag))
 
-        return [
-            [numpy.stack([row(token) for token in sentence if not token.is_space]) for sentence in sentences_of(doc)]
-            for doc in docs
-        ]
+        return numpy.stack([row(token) for token in sentence])
 
 
 class WordTuples(_StaticVectors):
@@ -144,11 +132,11 @@ class WordTuples(_StaticVectors):
 
     name = "word tuples"
 
-    def __call__(self, docs: Sequence[Doc], encoder: Encoder | None) -> list[list[numpy.ndarray]]:
+    def unit(self, sentence: Span, vectors: Vectors) -> numpy.ndarray:
         vocab = self.vocab
         absent = numpy.zeros(vocab.vectors_length, dtype=numpy.float32)
 
         def event(slots: tuple[Token | None, ...]) -> list[numpy.ndarray]:
             return [absent if token is None else _word_vector(vocab, lemma_of(token)) for token in slots]
 
-        return [[numpy.array(list(map(event, event_slots(s)))) for s in sentences_of(doc)] for doc in docs]
+        return numpy.array(list(map(event, event_slots(sentence))))

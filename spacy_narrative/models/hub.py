@@ -1,27 +1,29 @@
 """Getting Hugging Face models: safetensors only, no remote code, and pinned where shipped weights need it."""
 
-import os
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 
 from ..errors import ModelError, logger
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
-REVISIONS = {
-    DEFAULT_ENCODER: "86b5e0934494bd15c9632b12f734a8a67f723594",
-    DEFAULT_NLI_MODEL: "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+FIRST_REVISIONS = {
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+    "cross-encoder/nli-deberta-v3-base": "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
 }
+"""For weights and pipelines that were saved without any."""
+REVISIONS = {**FIRST_REVISIONS}
+INT8_BY_DEFAULT = (DEFAULT_ENCODER,)
+"""int8 is the default only where its accuracy has been measured."""
 _FILES = ["config.json", "model*.safetensors*", "*token*.json", "vocab.*", "merges.txt", "*.model"]
-
-if hasattr(os, "register_at_fork"):
-    # A forked child inherits OpenMP's state but not its threads, and hangs if it tries to use them.
-    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+_TENSORS, _INDEX = "model.safetensors", "model.safetensors.index.json"
 
 
 def canonical_name(name: str) -> str:
@@ -29,8 +31,24 @@ def canonical_name(name: str) -> str:
     return f"google-bert/{name}" if name.startswith("bert-") and not Path(name).is_dir() else name
 
 
+def repository(name: str) -> str:
+    """A name on the hub without its "@revision", or a folder."""
+    return name if Path(name).is_dir() else canonical_name(name).partition("@")[0]
+
+
+def pinned(name: str, revisions: Mapping[str, str]) -> str:
+    """The name with its revision, where it has none of its own and would not get that one anyway."""
+    revision = revisions.get(canonical_name(name))
+    return name if revision in (None, REVISIONS.get(canonical_name(name))) else f"{name}@{revision}"
+
+
+def revisions_of(names: Iterable[str]) -> dict[str, str]:
+    """The commit that is in use of each model from the hub."""
+    return {repository(name): model_folder(canonical_name(name)).name for name in names if not Path(name).is_dir()}
+
+
 def _is_complete(folder: Path) -> bool:
-    return (folder / "config.json").exists() and any(folder.glob("*.safetensors"))
+    return (folder / "config.json").exists() and any((folder / name).exists() for name in (_TENSORS, _INDEX))
 
 
 @cache
@@ -39,7 +57,7 @@ def model_folder(name: str) -> Path:
     folder = Path(name) if Path(name).is_dir() else _snapshot(name)
     if not _is_complete(folder):
         raise ModelError(
-            f"The encoder {name!r} lacks config.json or safetensors weights, and pickled weights are never "
+            f"The encoder {name!r} lacks config.json or {_TENSORS}, and pickled weights are never "
             "loaded. Choose another, or save it to a folder with `save_pretrained` and name that."
         )
     return folder
@@ -48,7 +66,8 @@ def model_folder(name: str) -> Path:
 def _snapshot(name: str) -> Path:
     from huggingface_hub import snapshot_download
 
-    options: dict[str, Any] = {"revision": REVISIONS.get(name), "allow_patterns": _FILES}
+    name, _, revision = name.partition("@")
+    options: dict[str, Any] = {"revision": revision or REVISIONS.get(name), "allow_patterns": _FILES}
     try:
         folder = Path(snapshot_download(name, local_files_only=True, **options))
         if _is_complete(folder):
@@ -78,7 +97,7 @@ def loading(name: str) -> Iterator[str]:
         yield str(folder)
     except ModelError:
         raise
-    except (OSError, ValueError, KeyError) as error:
+    except (OSError, ValueError, KeyError, RuntimeError, SafetensorError) as error:
         raise ModelError(f"The encoder {name!r} did not load: {error} Choose another, or get it again.") from error
     finally:
         logging.set_verbosity(verbosity)
@@ -94,13 +113,43 @@ def load_config(name: str) -> Any:
         return AutoConfig.from_pretrained(folder, trust_remote_code=False)
 
 
-@cache
+def load_model(name: str, auto_class: Any, **settings: Any) -> Any:
+    """A transformers model in float32, all of whose tensors come from safetensors files."""
+    with loading(name) as folder:
+        index = Path(folder, _INDEX)
+        shards = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else []
+        named = getattr(load_config(name), "transformers_weights", _TENSORS)
+        if named not in (_TENSORS, _INDEX) or not all(shard.endswith(".safetensors") for shard in shards):
+            raise ModelError(
+                f"The encoder {name!r} names weights other than its safetensors, and pickled weights are never "
+                "loaded. Choose another, or save it again with `save_pretrained`."
+            )
+        safely = {"use_safetensors": True, "trust_remote_code": False, "output_loading_info": True}
+        model, report = auto_class.from_pretrained(folder, dtype=torch.float32, **safely, **settings)
+    has_head = hasattr(model, "classifier")
+    if missing := sorted(key for key in report["missing_keys"] if has_head or "pooler" not in key):
+        raise ModelError(
+            f"The weights of the encoder {name!r} lack {len(missing)} of its tensors, such as {missing[0]}, which "
+            "would be random. Choose another, or get it again."
+        )
+    return model.eval()
+
+
 def load_tokenizer(name: str) -> Any:
     """The `tokenizers.Tokenizer` behind a model, set never to cut or pad."""
     from transformers import AutoTokenizer
 
     with loading(name) as folder:
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
+        loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    tokenizer = getattr(loaded, "backend_tokenizer", None)
+    if tokenizer is None:
+        raise ModelError(f"The tokenizer of {name!r} gives no offsets. Choose an encoder that has a tokenizer.json.")
+    # With no files to read, transformers makes one that knows only its special tokens, and perhaps a space.
+    if len(loaded.get_vocab().keys() - loaded.all_special_tokens) <= 1:
+        raise ModelError(
+            f"The encoder {name!r} has no tokenizer files, so every word would be unknown. Save its tokenizer in "
+            "the same folder with `save_pretrained`."
+        )
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text

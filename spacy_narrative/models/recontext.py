@@ -6,6 +6,7 @@ import numpy
 import torch
 from thinc.api import Model
 
+from ..errors import check_option
 from ..nn.recontext import WINDOW, MaskedEventModel, ReContext
 from . import hub
 from .encoder import EncoderSpec
@@ -33,6 +34,7 @@ def build_recontext(
     dropout: float = 0.1,
 ) -> Model:
     """The attention block of Wilner et al., A.2. It maps `MaskedWindows` to a guess at each masked event."""
+    check_option("unit", unit, ("verbs", "sentences"))
     spec = EncoderSpec.resolve(encoder, layer)
     block = ReContext(width=spec.width, heads=heads, head_width=head_width, dropout=dropout)
     featurizer = encoder_featurizer(unit, spec)

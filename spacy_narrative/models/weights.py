@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import safetensors.torch
-import srsly
 import torch
 from safetensors import SafetensorError
 
@@ -16,25 +15,26 @@ from ..formats.files import atomic
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "weights"
 _META, _TENSORS = "meta.json", "weights.safetensors"
+FILES = (_META, _TENSORS)
 _SEEN = "seen_fingerprints"
 
 
 @dataclass
 class Weights:
     meta: dict[str, Any]
-    """Has the `component` that they are for, its `model` config and the `language`."""
+    """Has the `component` that they are for, its `model` config, its encoders' `revisions` and the `language`."""
     tensors: dict[str, torch.Tensor]
     seen: set[int] = field(default_factory=set)
     """Fingerprints of the stories that they were trained on."""
 
-    def _files(self) -> dict[str, bytes]:
+    def to_files(self) -> dict[str, bytes]:
         tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in self.tensors.items()}
         tensors[_SEEN] = torch.tensor(sorted(self.seen), dtype=torch.int64)
         meta = json.dumps({**self.meta, "format": FORMAT}, indent=2) + "\n"
         return {_META: meta.encode(), _TENSORS: safetensors.torch.save(tensors)}
 
     @classmethod
-    def _from_files(cls, files: dict[str, bytes], origin: str) -> "Weights":
+    def from_files(cls, files: dict[str, bytes], origin: str) -> "Weights":
         try:
             meta = json.loads(files[_META])
             if meta["format"] > FORMAT:
@@ -47,23 +47,15 @@ class Weights:
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, SafetensorError) as error:
             raise ModelError(f"The weights in {origin} are damaged ({error!r}). Get a fresh copy.") from None
 
-    def to_bytes(self) -> bytes:
-        return bytes(srsly.msgpack_dumps(self._files()))
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Weights":
-        files: Any = srsly.msgpack_loads(data)
-        return cls._from_files(files, "these bytes")
-
     def to_disk(self, folder: Path) -> None:
-        for name, content in self._files().items():
+        for name, content in self.to_files().items():
             with atomic(folder / name) as draft:
                 draft.write_bytes(content)
 
     @classmethod
     def from_disk(cls, folder: Path) -> "Weights":
-        files = {name: (folder / name).read_bytes() for name in (_META, _TENSORS) if (folder / name).exists()}
-        return cls._from_files(files, str(folder))
+        files = {name: (folder / name).read_bytes() for name in FILES if (folder / name).exists()}
+        return cls.from_files(files, str(folder))
 
 
 def find_weights(name_or_path: str, shipped: tuple[str, ...], components: tuple[str, ...]) -> Path:

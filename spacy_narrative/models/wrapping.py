@@ -1,4 +1,4 @@
-"""Registering torch modules as thinc architectures."""
+"""Torch modules as thinc models, and their registered architectures."""
 
 import inspect
 from collections.abc import Callable
@@ -9,40 +9,80 @@ import numpy
 import safetensors.torch
 import torch
 from spacy.util import registry
-from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
+from thinc.api import ArgsKwargs, Model, PyTorchShim
+from thinc.layers.pytorchwrapper import convert_pytorch_default_outputs, forward
+
+from .contract import Choice, Featurizer
+from .encoder import EncoderSpec
+from .sharing import guard_forks
 
 P = ParamSpec("P")
 Collate = Callable[[Any, bool], tuple[Any, ...]]
 """Turns a model's input, and whether it is training, into the module's arguments."""
+Fit = Callable[[Model, list[Choice], list[int]], None]
 
 
-def architecture(name: str) -> Callable[[Callable[P, Model]], Callable[P, Model]]:
+class _Shim(PyTorchShim):
+    def predict(self, inputs: ArgsKwargs) -> Any:
+        # thinc's own switches dropout back on afterwards, under any other thread that is predicting.
+        self._model.eval()
+        with torch.no_grad():
+            return self._model(*inputs.args, **inputs.kwargs)
+
+
+class TorchModel(Model):
+    """A torch module, with what its component must know to feed it and to save it."""
+
+    config: dict[str, Any]
+    """The architecture and settings that build it again."""
+
+    def __init__(
+        self,
+        module: torch.nn.Module,
+        collate: Collate,
+        *,
+        featurizer: Featurizer | None = None,
+        encoder: EncoderSpec | None = None,
+        encoder_name: str | None = None,
+        fit: Fit | None = None,
+    ) -> None:
+        """`encoder_name` is what its weights are tied to. `fit` solves it at once, in place of gradient steps."""
+        guard_forks()
+        converters = {
+            "convert_inputs": partial(_convert_inputs, collate),
+            "convert_outputs": convert_pytorch_default_outputs,
+        }
+        shim = _Shim(module, serialize_model=_serialize, deserialize_model=_deserialize)
+        super().__init__("pytorch", forward, attrs=converters, shims=[shim], dims={"nI": None, "nO": None})
+        self._featurizer, self.encoder_name, self.fit = featurizer, encoder_name, fit
+        self.encoder = encoder or (featurizer.encoder if featurizer else None)
+
+    @property
+    def featurizer(self) -> Featurizer:
+        assert self._featurizer is not None, "only models that read whole sentences are asked"
+        return self._featurizer
+
+
+wrap = TorchModel
+
+
+def architecture(name: str) -> Callable[[Callable[P, Model]], Callable[P, TorchModel]]:
     """Register a builder, whose models then remember their config so that saved weights can rebuild them."""
 
-    def register(build: Callable[P, Model]) -> Callable[P, Model]:
+    def register(build: Callable[P, Model]) -> Callable[P, TorchModel]:
         @wraps(build)
-        def remembering(*args: P.args, **kwargs: P.kwargs) -> Model:
+        def remembering(*args: P.args, **kwargs: P.kwargs) -> TorchModel:
             settings = inspect.signature(build).bind(*args, **kwargs)
             settings.apply_defaults()
             model = build(*args, **kwargs)
-            model.attrs["config"] = {"@architectures": name, **settings.arguments}
+            assert isinstance(model, TorchModel)
+            model.config = {"@architectures": name, **settings.arguments}
             return model
 
         registry.architectures.register(name, func=remembering)
         return remembering
 
     return register
-
-
-def wrap(module: torch.nn.Module, collate: Collate, **attrs: Any) -> Model:
-    model = PyTorchWrapper_v3(
-        module,
-        convert_inputs=partial(_convert_inputs, collate),
-        serialize_model=_serialize,
-        deserialize_model=_deserialize,
-    )
-    model.attrs.update(attrs)
-    return model
 
 
 def module_of(model: Model) -> Any:

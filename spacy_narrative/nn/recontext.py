@@ -72,7 +72,8 @@ class ReContext(nn.Module):
             return functional.embedding(places, rows.flatten(1)).unflatten(2, (self.heads, -1))
 
         keys = project(self.key)
-        weights = _attention(*(by_window(rows).transpose(1, 2) for rows in (project(self.query), keys)), windows >= 0)
+        queries = by_window(project(self.query)).transpose(1, 2)
+        weights = _attention(queries, by_window(keys).transpose(1, 2), windows >= 0)
         # `merge` is linear, so each head's share of it can come before that head's weighted sum.
         shares = zip(keys.chunk(self.heads, dim=1), self.merge.weight.chunk(self.heads, dim=1))
         values = torch.cat([functional.linear(*share) for share in shares], dim=1)

@@ -1,7 +1,7 @@
 """The `character_linker` component."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy
@@ -12,23 +12,28 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
 
-from ..annotations import storage
+from ..annotations.records import MENTION, MentionRecord
+from ..annotations.views import get_characters
 from ..extraction.characters import linking, people
-from ..extraction.characters.antecedents import Question, pair_features, questions
+from ..extraction.characters.antecedents import Anaphor, find_anaphors, pair_features
+from ..extraction.characters.clusters import CLUSTERS, given_clusters, link_by_clusters
 from ..extraction.characters.mentions import Mention, find_mentions
 from ..extraction.characters.names import Name
+from ..extraction.draft import Draft
+from ..extraction.text.tidy import Tidy
+from ..models.vectors import Vectors
 from ..models.wrapping import to_numpy
-from .event_extractor import EventExtractor
-from .parsing import check_parsed
+from .event_extractor import ReadsEvents
 from .pretrained import PretrainedPipe
+from .stock import check_parsed
 
-GOLD_PREFIX = "coref_clusters"
+GOLD_PREFIX = CLUSTERS
 """A reference Doc has one span group an entity, whose proper names are labelled "NAME"."""
 _ROWS_AT_ONCE = 20_000
 Linked = dict[str, list[Mention]]
 
 
-class CharacterLinker(PretrainedPipe):
+class CharacterLinker(PretrainedPipe, ReadsEvents):
     """Sets `doc._.characters`, by grouping names and linking pronouns to them."""
 
     components = ("character_linker",)
@@ -43,49 +48,39 @@ class CharacterLinker(PretrainedPipe):
         pretrained: str | None = None,
     ) -> None:
         super().__init__(nlp, name, model=model, pretrained=pretrained)
-        self.extractor = EventExtractor(nlp, name)
 
-    def predict(self, docs: Iterable[Doc]) -> list[Linked]:
-        self.ready()
-        docs = list(docs)
-        check_parsed(docs, self.name)
-        self.extractor.ensure(docs)
-        return [self._link(doc) for doc in docs]
+    def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterator[Linked]:
+        for draft in drafts:
+            text, clusters = draft.text, given_clusters(draft.source)
+            mentions = find_mentions(text)
+            if clusters is None and (anaphors := find_anaphors(mentions)):
+                batches = minibatch(pair_features(text, mentions, anaphors), _ROWS_AT_ONCE)
+                scores = numpy.concatenate([to_numpy(self.model, self.model.predict(rows)) for rows in batches])
+                linking.link_anaphors(mentions, anaphors, [p.tolist() for p in _by_anaphor(scores, anaphors)])
+            linking.link_first_person(text, mentions)
+            yield linking.name_characters(mentions if clusters is None else link_by_clusters(text, mentions, clusters))
 
-    def _link(self, doc: Doc) -> Linked:
-        mentions = find_mentions(doc)
-        if linking.has_clusters(doc):
-            linking.link_first_person(doc, mentions)
-            return linking.name_characters(linking.link_by_clusters(doc, mentions))
-        if asked := questions(mentions):
-            batches = minibatch(pair_features(doc, mentions, asked), _ROWS_AT_ONCE)
-            scores = numpy.concatenate([to_numpy(self.model, self.model.predict(rows)) for rows in batches])
-            linking.link_anaphors(mentions, asked, [p.tolist() for p in _by_question(scores, asked)])
-        linking.link_first_person(doc, mentions)
-        return linking.name_characters(mentions)
-
-    def set_annotations(self, docs: Iterable[Doc], scores: Any) -> None:
-        for doc, linked in zip(docs, scores):
-            storage.clear(doc, storage.MENTION)
-            for name, mentions in linked.items():
-                for mention in mentions:
-                    span = storage.pack_span(mention.head, mention.span)
-                    storage.put(mention.head, storage.MENTION, {"name": name, "span": span})
+    def annotate(self, draft: Draft, output: Linked, vectors: Vectors) -> None:
+        draft.clear(MENTION)
+        for name, mentions in output.items():
+            for mention in mentions:
+                span = draft.text.offsets(mention.head, mention.span)
+                draft.put(MENTION, mention.head, MentionRecord(name=name, span=span))
 
     def learn(self, examples: list[Example]) -> float:
         rows: list[list[float]] = []
         asked, targets = [], []
         for example in examples:
             check_parsed([example.predicted], self.name)
-            mentions = find_mentions(example.predicted)
-            answers = _right_answers(mentions, example.reference)
-            rows += pair_features(example.predicted, mentions, [question for question, _ in answers])
-            asked += [question for question, _ in answers]
+            mentions = find_mentions(text := Tidy(example.predicted))
+            answers = _right_answers(text, mentions, example.reference)
+            rows += pair_features(text, mentions, [anaphor for anaphor, _ in answers])
+            asked += [anaphor for anaphor, _ in answers]
             targets += [numpy.array(right) for _, right in answers]
         if not asked:
             return 0.0
         scores, backprop = self.model.begin_update(rows)
-        pairs = list(zip(_by_question(to_numpy(self.model, scores), asked), targets))
+        pairs = list(zip(_by_anaphor(to_numpy(self.model, scores), asked), targets))
         # Any right antecedent will do, so the loss is that of their summed probability.
         gradients = [p - p * right / ((p * right).sum() + 1e-30) for p, right in pairs]
         backprop(self.model.ops.asarray1f(numpy.concatenate(gradients) / len(pairs)))
@@ -95,13 +90,13 @@ class CharacterLinker(PretrainedPipe):
         outcomes = [
             outcome
             for example in examples
-            for outcome in pronoun_outcomes([c.mentions for c in example.predicted._.characters], example.reference)
+            for outcome in pronoun_outcomes([c.mentions for c in get_characters(example.predicted)], example.reference)
         ]
         return {"pronoun_accuracy": float(numpy.mean(outcomes)) if outcomes else None}
 
 
-def _by_question(scores: numpy.ndarray, asked: list[Question]) -> list[numpy.ndarray]:
-    ends = numpy.cumsum([len(question.candidates) for question in asked])
+def _by_anaphor(scores: numpy.ndarray, asked: list[Anaphor]) -> list[numpy.ndarray]:
+    ends = numpy.cumsum([len(anaphor.candidates) for anaphor in asked])
     return [softmax(part) for part in numpy.split(scores.astype(numpy.float64), ends[:-1])]
 
 
@@ -115,15 +110,15 @@ def _gold_entities(reference: Doc, *, names_only: bool = False) -> dict[int, str
     }
 
 
-def _right_answers(mentions: list[Mention], reference: Doc) -> list[tuple[Question, list[bool]]]:
+def _right_answers(text: Tidy, mentions: list[Mention], reference: Doc) -> list[tuple[Anaphor, list[bool]]]:
     gold = _gold_entities(reference)
     answers = []
-    for question in questions(mentions):
-        entity = gold.get(mentions[question.anaphor].head.idx)
-        candidates = [mentions[j] for j in question.candidates]
-        is_itself = [j == question.anaphor for j in question.candidates]
+    for anaphor in find_anaphors(mentions):
+        entity = gold.get(text.offset(mentions[anaphor.position].head))
+        candidates = [mentions[j] for j in anaphor.candidates]
+        is_itself = [j == anaphor.position for j in anaphor.candidates]
         right = [
-            entity is not None and gold.get(mention.head.idx) == entity and not itself
+            entity is not None and gold.get(text.offset(mention.head)) == entity and not itself
             for mention, itself in zip(candidates, is_itself)
         ]
         # "The old man" is a dead end where the same man is also there by name.
@@ -131,7 +126,7 @@ def _right_answers(mentions: list[Mention], reference: Doc) -> list[tuple[Questi
             right = [is_right and not isinstance(mention.entity, str) for is_right, mention in zip(right, candidates)]
         right = right if any(right) else is_itself
         if any(right):
-            answers.append((question, right))
+            answers.append((anaphor, right))
     return answers
 
 

@@ -1,7 +1,8 @@
 """The `ending_scorer` component."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy
 from scipy.special import log_softmax, softmax
@@ -11,17 +12,25 @@ from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
 
-from ..annotations import storage
 from ..annotations.stories import get_endings
 from ..errors import InputError, ModelError
+from ..extraction.draft import Draft
 from ..models.contract import Choice
 from ..models.fingerprints import fingerprint
+from ..models.vectors import Need, Vectors, check_encoder, encode
 from ..models.weights import Weights
 from ..models.wrapping import to_numpy
-from .featurizing import choices_for
+from .featurizing import text_units
+from .prepared import ready_choice
 from .pretrained import PretrainedPipe
+from .stock import check_parsed
 
 _CHOICES_AT_ONCE = 32
+
+
+class Verdict(NamedTuple):
+    scores: list[float]
+    explanation: list[list[float]]
 
 
 class EndingScorer(PretrainedPipe):
@@ -59,18 +68,59 @@ class EndingScorer(PretrainedPipe):
     def probabilities(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
         return [softmax(scores / self.meta.get("temperature", 1.0)) for scores in self.logits(choices)]
 
-    def choices(self, docs: Sequence[Doc]) -> list[Choice]:
-        return choices_for(self, docs, [get_endings(doc) for doc in docs])
+    def choices(self, docs: Sequence[Doc], endings: Sequence[list[str]] | None = None) -> list[Choice]:
+        """What the model reads of each Doc, with its own endings or with these."""
+        drafts = [Draft(doc) for doc in docs]
+        needs = [self._story_needs(draft) for draft in drafts]
+        vectors = encode(drafts, needs, partial(self.encoder_in, self.home.of(docs)))
+        return self._choices(drafts, vectors, [get_endings(doc) for doc in docs] if endings is None else endings)
 
-    def predict(self, docs: Iterable[Doc]) -> list[tuple[list[float], list[list[float]]] | None]:
-        docs = list(docs)
-        stories = [doc for doc in docs if get_endings(doc)]
-        choices = self.choices(stories) if stories else []
-        results = {
-            id(doc): (scores.tolist(), self._explanation(choice, scores) if self.explain else [])
-            for doc, choice, scores in zip(stories, choices, self.probabilities(choices) if choices else [])
-        }
-        return [results.get(id(doc)) for doc in docs]
+    def _story_needs(self, draft: Draft) -> list[Need]:
+        if ready_choice(draft.source):
+            return []
+        featurizer = self.ready().featurizer
+        if featurizer.needs_parse:
+            check_parsed([draft.source], self.name)
+            if featurizer.encoder is not None:
+                check_encoder(draft, featurizer.encoder, self.name)
+        return featurizer.needs(draft)
+
+    def _choices(
+        self, drafts: Sequence[Draft], vectors: Sequence[Vectors], endings: Sequence[list[str]]
+    ) -> list[Choice]:
+        featurizer, ready = self.ready().featurizer, [ready_choice(draft.source) for draft in drafts]
+        units = {}
+        if texts := list(dict.fromkeys(text for choice, own in zip(ready, endings) if not choice for text in own)):
+            nlp = self.home.of([drafts[0].source])
+            encoder = self.encoder_in(nlp, featurizer.encoder) if featurizer.encoder else None
+            units = dict(zip(texts, text_units(nlp, featurizer, encoder, texts, self.name)))
+        return [
+            choice or Choice(featurizer.units(draft, own), [units[text] for text in texts])
+            for choice, draft, own, texts in zip(ready, drafts, vectors, endings)
+        ]
+
+    def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
+        return [Draft(doc) for doc in docs]  # the weights wait for a Doc that has endings
+
+    def needs(self, draft: Draft) -> list[Need]:
+        return self._story_needs(draft) if get_endings(draft.source) else []
+
+    def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> list[Verdict | None]:
+        endings = [get_endings(draft.source) for draft in drafts]
+        verdicts: list[Verdict | None] = [None] * len(drafts)
+        if asked := [i for i, own in enumerate(endings) if own]:
+            choices = self._choices(
+                [drafts[i] for i in asked], [vectors[i] for i in asked], [endings[i] for i in asked]
+            )
+            for i, choice, scores in zip(asked, choices, self.probabilities(choices)):
+                verdicts[i] = Verdict(scores.tolist(), self._explanation(choice, scores) if self.explain else [])
+        return verdicts
+
+    def annotate(self, draft: Draft, output: Verdict | None, vectors: Vectors) -> None:
+        draft.set_value("ending_scores", output and output.scores)
+        draft.set_value("ending_explanation", output and output.explanation)
+        if output and self.built.encoder and self.built.featurizer.needs_parse:
+            vectors.keep(self.built.encoder)
 
     def _explanation(self, choice: Choice, scores: numpy.ndarray) -> list[list[float]]:
         """For each sentence and ending: the ending's probability, less its probability without the sentence."""
@@ -78,19 +128,11 @@ class EndingScorer(PretrainedPipe):
         shorter = [Choice(story[:i] + story[i + 1 :], choice.endings) for i in range(len(story))]
         return [(scores - without).tolist() for without in self.probabilities(shorter)]
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Any) -> None:
-        for doc, result in zip(docs, scores):
-            if result is not None:
-                doc._.ending_scores, doc._.ending_explanation = result
-            else:
-                for stale in ("ending_scores", "ending_explanation"):
-                    doc.user_data.pop(storage.doc_key(stale), None)
-
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
     ) -> None:
         super().initialize(get_examples, nlp=nlp)
-        if fit := self.model.attrs.get("fit"):  # a model that is solved at once, not by gradient steps
+        if fit := self.built.fit:  # a model that is solved at once, not by gradient steps
             examples = list(get_examples()) if get_examples else []
             fit(self.model, *self._labelled(examples))
             self.seen.update(fingerprint(example.reference.text) for example in examples)
@@ -103,10 +145,10 @@ class EndingScorer(PretrainedPipe):
         for label, candidates in zip(labels, endings):
             if label not in range(len(candidates)):
                 raise InputError(f"ending_label is {label!r} for {len(candidates)} endings. Count from 0.")
-        return choices_for(self, [example.predicted for example in examples], endings), labels
+        return self.choices([example.predicted for example in examples], endings), labels
 
     def learn(self, examples: list[Example]) -> float:
-        if "fit" in self.model.attrs:
+        if self.built.fit:
             return 0.0
         choices, labels = self._labelled(examples)
         if not choices:

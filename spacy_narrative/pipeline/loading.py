@@ -27,7 +27,7 @@ def load_scorer(name_or_path: str | None, *, explain: bool = False) -> EndingSco
     """An ending scorer, whose `nlp` has the parser only if its model reads a parse."""
     config = {"pretrained": name_or_path, "explain": explain}
     scorer: Any = spacy.blank("en").add_pipe("ending_scorer", config=config)
-    if scorer.model_attrs["featurizer"].needs_parse:
+    if scorer.built.featurizer.needs_parse:
         scorer = load_parser(exclude=["ner"]).add_pipe("ending_scorer", config=config)
     scorer.ready()
     return scorer

@@ -1,139 +1,106 @@
-"""Using the pipeline's own parser: on endings, and on a tidy copy of untidy text."""
+"""Parsing a text as its tidy paragraphs. Line breaks, curly quotes and markup change what a parser predicts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
+from weakref import WeakKeyDictionary
 
-import numpy
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.lookups import Lookups
+from spacy.tokens import Doc
 
-from ..annotations import storage
-from ..errors import PipelineError
-from ..extraction.text.prose import blocks, is_tidy, straighten
+from .. import limits
+from ..annotations.tokenizing import tokenize
+from ..extraction.text.adopting import WORD_ANNOTATIONS
+from ..extraction.text.passages import Passage, SentenceStarts, assemble, check_sentence_lengths, passages
+from ..extraction.text.tokens import unparsed_copy, with_marks_read
+from ..extraction.text.vocabulary import Lexicon, Vocabulary
+from .stock import ENTITY_FACTORIES, PARSERS, SYNTAX_FACTORIES, factories_of, pipes_made_by, run_only
 
-_SYNTAX_FACTORIES = {
-    *("tok2vec", "transformer", "curated_transformer", "sentencizer", "senter", "tagger", "morphologizer"),
-    *("parser", "beam_parser", "attribute_ruler", "lemmatizer", "trainable_lemmatizer"),
-}
-_ENTITY_FACTORIES = {"ner", "beam_ner", "entity_ruler"}
-_SYNTAX = ["TAG", "POS", "MORPH", "LEMMA", "DEP", "HEAD"]
-_INSIDE, _OUTSIDE = 1, 2
-_BATCH = 256
 _WORDS_AT_ONCE = 5_000
-_LONGEST_PARAGRAPH = 5_000
+_UNBROKEN = re.compile(r"[^.!?\n\r]+")
+_UNSPACED = re.compile(r"(?<!\S)\S{1000,}")
+_LEXICONS: WeakKeyDictionary[Lookups, Lexicon] = WeakKeyDictionary()
 
 
-def pipes_made_by(nlp: Language, *factories: str) -> list[Any]:
-    return [pipe for name, pipe in nlp.pipeline if nlp.get_pipe_meta(name).factory in factories]
+class Unparsed:
+    """A copy of a Doc on its way to the parser."""
+
+    def __init__(self, nlp: Language, source: Doc, *, keep_tokens: bool = False) -> None:
+        vocabulary = Vocabulary(source.text, _lexicon(nlp))
+        marked = with_marks_read(source, vocabulary, partial(tokenize, nlp), keep_tokens=keep_tokens)
+        self.has_marks = marked is not None
+        self.doc = unparsed_copy(source) if marked is None else marked
+        self.starts = SentenceStarts.fixed_in(source)
 
 
-def check_parsed(docs: Sequence[Doc], user: str) -> None:
-    for doc in docs:
-        for annotation, lacks in (("DEP", "parser"), ("POS", "tagger and attribute_ruler")):
-            if len(doc) and not doc.has_annotation(annotation):
-                raise PipelineError(
-                    f"{user} needs a parsed and tagged Doc, but no {lacks} ran before it. Add it to the end of "
-                    'a full pipeline, such as spacy.load("en_core_web_sm").'
-                )
+def _lexicon(nlp: Language) -> Lexicon:
+    for lemmatizer in pipes_made_by(nlp, "lemmatizer"):
+        return _LEXICONS.setdefault(lemmatizer.lookups, Lexicon(lemmatizer.lookups))
+    return Lexicon(Lookups())
 
 
-def _run(nlp: Language, docs: Iterable[Doc], wanted: Callable[[str | None], bool]) -> Iterable[Doc]:
-    for name, pipe in nlp.pipeline:
-        is_unheard = getattr(pipe, "listening_components", None) == []  # an encoder that nothing listens to
-        if wanted(nlp.get_pipe_meta(name).factory) and not is_unheard:
-            component: Any = pipe
-            docs = component.pipe(docs, batch_size=_BATCH) if hasattr(pipe, "pipe") else map(pipe, docs)
-    return docs
+def parse_tidily(nlp: Language, texts: Sequence[Unparsed], *, entities: bool = False) -> None:
+    """Parse each `doc`, in memory that does not grow with its length."""
+    factories = SYNTAX_FACTORIES | ENTITY_FACTORIES if entities else SYNTAX_FACTORIES
+    attributes = (*WORD_ANNOTATIONS, "ENT_IOB", "ENT_TYPE") if entities else WORD_ANNOTATIONS
+    lexicon = _lexicon(nlp)
+    pending = ((i, own) for i, text in enumerate(texts) for own in passages(text.doc, lexicon, text.starts))
+    wordless = set(range(len(texts)))
+    for i, parsed in groupby(_parsed(nlp, pending, factories), key=itemgetter(0)):
+        assemble(texts[i].doc, map(itemgetter(1), parsed), attributes)
+        wordless.remove(i)
+    for i in wordless:
+        assemble(texts[i].doc, [], attributes)
 
 
-def parse(nlp: Language, docs: Iterable[Doc]) -> list[Doc]:
-    """Run the components that tag and parse, and no others."""
-    return list(_run(nlp, docs, _SYNTAX_FACTORIES.__contains__))
+def _parsed(
+    nlp: Language, pending: Iterable[tuple[int, Passage]], factories: frozenset[str]
+) -> Iterator[tuple[int, Passage]]:
+    """In runs of a bounded number of words. spaCy's own batcher does not keep their order."""
 
+    def run(group: list[tuple[int, Passage]]) -> list[tuple[int, Passage]]:
+        run_only(nlp, (version.doc for _, passage in group for version in passage.versions), factories)
+        return group
 
-def tidy_parse(nlp: Language, docs: Sequence[Doc]) -> None:
-    """Replace the parse of text with line breaks or curly quotes by that of its tidy paragraphs.
-
-    Such marks change what the parser predicts. A Doc with no tensor was not parsed by this pipeline's tok2vec,
-    and may hold a gold parse, so it is left alone.
-    """
-    if pipes_made_by(nlp, "parser", "beam_parser"):
-        untidy = [doc for doc in docs if doc.tensor.size and not is_tidy(doc.text)]
-        _parse_paragraphs(nlp, untidy, _SYNTAX_FACTORIES, _SYNTAX)
-
-
-def run_by_paragraph(nlp: Language, texts: Sequence[str]) -> list[Doc]:
-    """Run the whole pipeline on texts of any length, in little memory.
-
-    The parser and the entity recognizer see a paragraph at a time; the other components see each text whole.
-    """
-    docs = [nlp.tokenizer(text) for text in texts]
-    by_paragraph = _SYNTAX_FACTORIES | _ENTITY_FACTORIES
-    _parse_paragraphs(nlp, docs, by_paragraph, [*_SYNTAX, "ENT_IOB", "ENT_TYPE"])
-    # A text of whitespace alone has no paragraph to parse, and no event.
-    list(_run(nlp, (doc for doc in docs if doc.text.strip()), lambda factory: factory not in by_paragraph))
-    return docs
-
-
-def _paragraphs(doc: Doc) -> Iterator[list[Token]]:
-    """The Doc's paragraphs, a huge one in parts that end at a full stop where there is one."""
-    for tokens, _ in blocks(doc):
-        start = 0
-        while len(tokens) - start > _LONGEST_PARAGRAPH:
-            ends = range(start + _LONGEST_PARAGRAPH, start, -1)
-            end = next((i for i in ends if tokens[i - 1].text in ".!?" and tokens[i - 1].whitespace_), ends[0])
-            yield tokens[start:end]
-            start = end
-        yield tokens[start:]
-
-
-def _groups(docs: Iterable[Doc]) -> Iterator[list[Doc]]:
-    """Runs of Docs with a bounded number of words. spaCy's own batcher does not keep their order."""
     group, size = [], 0
-    for doc in docs:
-        group.append(doc)
-        if (size := size + len(doc)) >= _WORDS_AT_ONCE:
-            yield group
+    for owner, passage in pending:
+        group.append((owner, passage))
+        if (size := size + len(passage.words)) >= _WORDS_AT_ONCE:
+            yield from run(group)
             group, size = [], 0
-    yield group
+    yield from run(group)
 
 
-def _parse_paragraphs(nlp: Language, docs: Sequence[Doc], factories: set[str], attributes: list[Any]) -> None:
-    paragraphs = [list(_paragraphs(doc)) for doc in docs]
-    tidy = (_tidy_copy(tokens) for own in paragraphs for tokens in own)
-    copies = (copy for group in _groups(tidy) for copy in _run(nlp, group, factories.__contains__))
-    for doc, own in zip(docs, paragraphs):
-        if own:
-            _adopt(doc, own, copies, attributes)
+def check_prose(text: str) -> None:
+    """Refuse text with nothing to part its words or its sentences. This needs no tokens, and so takes no time."""
+    bounds = (
+        ("A sentence's length", _UNSPACED, limits.MAX_SENTENCE_CHARS),
+        ("The length of a sentence with no full stop or line break", _UNBROKEN, limits.MAX_UNPUNCTUATED_CHARS),
+    )
+    for what, stretch, limit in bounds:
+        if len(text) > limit:
+            longest = max((found.end() - found.start() for found in stretch.finditer(text)), default=0)
+            limits.check_limit(what, longest, limit, "Check that it is prose.")
 
 
-def _tidy_copy(tokens: list[Token]) -> Doc:
-    doc = tokens[0].doc
-    spaces = [bool(token.whitespace_) or token.nbor().is_space for token in tokens[:-1]] + [False]
-    copy = Doc(doc.vocab, words=[straighten(token.text) for token in tokens], spaces=spaces)
-    is_split_by_user = storage.get(doc[0], storage.FIXED_START) is not None
-    for token, twin in zip(tokens, copy):
-        twin.norm_ = straighten(token.norm_)
-        if is_split_by_user and twin.i:
-            twin.is_sent_start = storage.get(token, storage.FIXED_START) is not None
-    return copy
+def parse_by_paragraph(nlp: Language, texts: Sequence[str | Doc]) -> list[Doc]:
+    """New Docs of any length, through the components that tag, parse and find entities, and no others."""
+    for text in texts:
+        check_prose(text if isinstance(text, str) else text.text)
+    docs = [tokenize(nlp, text) if isinstance(text, str) else text for text in texts]
+    if not pipes_made_by(nlp, *PARSERS):
+        return run_only(nlp, (doc.copy() for doc in docs), SYNTAX_FACTORIES | ENTITY_FACTORIES)
+    unparsed = [Unparsed(nlp, doc) for doc in docs]
+    for own in unparsed:
+        check_sentence_lengths(own.doc)
+    parse_tidily(nlp, unparsed, entities=bool(pipes_made_by(nlp, *ENTITY_FACTORIES)))
+    return [text.doc for text in unparsed]
 
 
-def _adopt(doc: Doc, paragraphs: list[list[Token]], copies: Iterator[Doc], attributes: list[Any]) -> None:
-    """Copy each paragraph's annotation from its parsed copy to its own tokens."""
-    values: Any = doc.to_array(attributes)
-    heads = numpy.full(len(doc), -1)
-    for tokens, copy in zip(paragraphs, copies):
-        at = numpy.array([token.i for token in tokens])
-        values[at] = copy.to_array(attributes)
-        heads[at] = at[[token.head.i for token in copy]]
-    for i in map(int, numpy.flatnonzero(heads < 0)):  # whitespace hangs on the word before it
-        heads[i] = max(i - 1, paragraphs[0][0].i)
-        row = {"TAG": "_SP", "POS": "SPACE", "LEMMA": doc[i].text, "DEP": "dep"}
-        for name, value in row.items():
-            values[i, attributes.index(name)] = doc.vocab.strings.add(value)
-        if "ENT_IOB" in attributes:
-            is_inside = i + 1 < len(doc) and values[i + 1, -2] == _INSIDE
-            values[i, -2:] = values[i + 1, -2:] if is_inside else (_OUTSIDE, 0)
-    values[:, attributes.index("HEAD")] = (heads - numpy.arange(len(doc))).astype(numpy.uint64)
-    doc.from_array(attributes, values)
+def run_by_paragraph(nlp: Language, texts: Sequence[str | Doc]) -> list[Doc]:
+    """Run the whole pipeline, which parses each text once. The other components see each text whole."""
+    others = set(factories_of(nlp)) - SYNTAX_FACTORIES - ENTITY_FACTORIES
+    return run_only(nlp, parse_by_paragraph(nlp, texts), others)

@@ -1,21 +1,31 @@
 """The base of the trainable components: where their weights come from, and how they are saved."""
 
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Any, Self
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 from thinc.api import Model, Optimizer, noop
 
 from ..errors import ModelError, PipelineError
-from ..models.weights import Weights, find_weights
-from ..models.wrapping import module_of
+from ..extraction.draft import Draft
+from ..models import hub
+from ..models.weights import FILES, Weights, find_weights
+from ..models.wrapping import TorchModel, module_of
+from .component import Component
+
+_LOADING = threading.RLock()
 
 
-class PretrainedPipe(TrainablePipe):
+def _encoders_in(config: Mapping[str, Any]) -> dict[str, str]:
+    return {setting: name for setting, name in config.items() if setting.endswith("encoder") and isinstance(name, str)}
+
+
+class PretrainedPipe(Component, TrainablePipe):
     """A component that runs only on trained weights.
 
     With no `model` in its config, it takes both architecture and weights from `pretrained`, at first use.
@@ -27,16 +37,19 @@ class PretrainedPipe(TrainablePipe):
     """Its own factory name, then those of other components whose weights it can take."""
     shipped: tuple[str, ...]
     """The names of its shipped weights, the default first."""
+    stored_files = (*Component.stored_files, *FILES)
 
     def __init__(self, nlp: Language, name: str, *, model: Model | None, pretrained: str | None) -> None:
-        super().__init__(nlp.vocab, noop() if model is None else model, name)
-        self.nlp = nlp
+        if model is not None and not isinstance(model, TorchModel):
+            raise PipelineError(f"The model of {name} is {model.name}. Use one of spacy_narrative's architectures.")
+        TrainablePipe.__init__(self, nlp.vocab, noop() if model is None else model, name)
+        Component.__init__(self, nlp, name)
         self.pretrained = pretrained or (self.shipped[0] if model is None else None)
         self.meta: dict[str, Any] = {}
         self.seen: set[int] = set()
         self.scorer = None
 
-    def ready(self) -> Model:
+    def ready(self) -> TorchModel:
         """The model, with its weights loaded."""
         if not self.meta:
             if self.pretrained is None:
@@ -44,13 +57,19 @@ class PretrainedPipe(TrainablePipe):
                     f"{self.name} has a model in its config but no weights. Train it, or remove the model "
                     "from the config to use the shipped weights."
                 )
-            self._load(self._pretrained_weights(self.pretrained))
-        return self.model
+            with _LOADING:
+                if not self.meta:
+                    self._load(self._pretrained_weights(self.pretrained))
+        return self.built
 
     @property
-    def model_attrs(self) -> dict[str, Any]:
-        """What the model reads. A corpus reader asks for that before training has given the model weights."""
-        return (self.model if "config" in self.model.attrs else self.ready()).attrs
+    def built(self) -> TorchModel:
+        """The model, perhaps with no weights yet. A corpus reader asks what it reads before training starts."""
+        return self.model if isinstance(self.model, TorchModel) else self.ready()
+
+    def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
+        self.ready()
+        return super().prepare(docs)
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
@@ -96,41 +115,44 @@ class PretrainedPipe(TrainablePipe):
                 f"{origin} are for the language {weights.meta['language']!r}, and this pipeline's is "
                 f"{self.nlp.lang!r}. Use an English pipeline, such as en_core_web_sm, with English weights."
             )
-        if rebuild or "config" not in self.model.attrs:
-            self.model = registry.resolve({"model": self.architecture_for(weights)})["model"]
-        if weights.meta["encoder"] != (encoder := self.model.attrs.get("encoder_name")):
+        model = self._model_for(weights, rebuild)
+        if weights.meta["encoder"] != (encoder := model.encoder_name):
             raise ModelError(
                 f"{origin} were trained on {weights.meta['encoder']}, but its model uses {encoder}. Use the "
                 "same encoder, or train without `pretrained`."
             )
-        module = module_of(self.model)
+        module = module_of(model)
         wanted = module.state_dict()
         fitting = {name: tensor for name, tensor in weights.tensors.items() if name in wanted}
         clash = any(tensor.shape != wanted[name].shape for name, tensor in fitting.items())
         if clash or not fitting or (whole and len(fitting) < len(wanted)):
             raise ModelError(f"{origin} do not fit its model. Remove the model from the config, or train it.")
         module.load_state_dict(fitting, strict=False)
-        self.meta, self.seen = dict(weights.meta), set(weights.seen)
+        self.model, self.seen, self.meta = model, set(weights.seen), dict(weights.meta)
+
+    def _model_for(self, weights: Weights, rebuild: bool) -> TorchModel:
+        """The config's model, or else the weights' own, on the revisions that they were trained on."""
+        own = self.model if isinstance(self.model, TorchModel) and not rebuild else None
+        config = self.architecture_for(weights) if own is None else own.config
+        revisions = weights.meta.get("revisions", hub.FIRST_REVISIONS)
+        pinned = config | {setting: hub.pinned(name, revisions) for setting, name in _encoders_in(config).items()}
+        model: TorchModel = own if own and pinned == config else registry.resolve({"model": pinned})["model"]
+        return model
 
     def weights(self) -> Weights:
         model = self.ready()
+        encoders = _encoders_in(model.config)
         described = {
             "component": self.components[0],
-            "model": model.attrs["config"],
-            "encoder": model.attrs.get("encoder_name"),
+            "model": model.config | {setting: hub.repository(name) for setting, name in encoders.items()},
+            "encoder": model.encoder_name,
+            "revisions": hub.revisions_of(encoders.values()),
         }
         return Weights({**self.meta, **described}, dict(module_of(model).state_dict()), self.seen)
 
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        self.weights().to_disk(Path(path))
+    def to_files(self) -> dict[str, bytes]:
+        return super().to_files() | self.weights().to_files()
 
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self._load(Weights.from_disk(Path(path)), rebuild="config" not in self.model.attrs or bool(self.meta))
-        return self
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self.weights().to_bytes()
-
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._load(Weights.from_bytes(bytes_data), rebuild="config" not in self.model.attrs or bool(self.meta))
-        return self
+    def from_files(self, files: dict[str, bytes], origin: str) -> None:
+        self._load(Weights.from_files(files, origin), rebuild=bool(self.meta))
+        super().from_files(files, origin)

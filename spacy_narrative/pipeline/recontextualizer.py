@@ -13,22 +13,26 @@ from spacy.training import Example
 from thinc.api import Model
 
 from ..annotations import storage
+from ..annotations.records import CONTEXT, EVENT, ContextRecord
 from ..errors import ModelError
-from ..models import vectors, windows
+from ..extraction.draft import Draft
+from ..models import windows
+from ..models.encoder import EncoderSpec
 from ..models.fingerprints import fingerprint
 from ..models.recontext import MaskedWindows, build_recontext, recontextualize
+from ..models.vectors import Need, Vectors, check_encoder
 from ..models.weights import Weights
 from ..models.wrapping import to_numpy
 from ..nn.recontext import WINDOW
-from .encoders import encoder_for
-from .event_extractor import EventExtractor
-from .featurizing import READY_FEATURES, story_units
+from .event_extractor import ReadsEvents, likely_events
+from .prepared import ready_choice
 from .pretrained import PretrainedPipe
+from .stock import check_parsed
 
 Contexts = tuple[list[Token], numpy.ndarray, list[dict[int, float]]]
 
 
-class Recontextualizer(PretrainedPipe):
+class Recontextualizer(PretrainedPipe, ReadsEvents):
     """Sets each event's `context_vector`: its vector after attending to the events around it."""
 
     components = ("recontextualizer", "ending_scorer")
@@ -43,7 +47,6 @@ class Recontextualizer(PretrainedPipe):
         pretrained: str | None = None,
     ) -> None:
         super().__init__(nlp, name, model=model, pretrained=pretrained)
-        self.extractor = EventExtractor(nlp, name)
 
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
         """The block alone, where the weights are those of an ending scorer that is built on one."""
@@ -53,17 +56,25 @@ class Recontextualizer(PretrainedPipe):
         settings = {name: config[name] for name in inspect.signature(build_recontext).parameters}
         return {"@architectures": "spacy_narrative.ReContext.v1", **settings}
 
-    def predict(self, docs: Iterable[Doc]) -> list[Contexts | None]:
-        model, docs = self.ready(), list(docs)
-        fresh = [doc for doc in docs if READY_FEATURES not in doc.user_data]
-        self.extractor.ensure(fresh)
-        encoder = encoder_for(self.nlp, model.attrs["featurizer"].encoder)
-        vectors.check_encoder(fresh, encoder, self.name)
-        vectors.embed(fresh, encoder)
-        return [self._contexts(doc) for doc in docs]
+    @property
+    def spec(self) -> EncoderSpec:
+        assert self.built.encoder is not None, "every block reads an encoder"
+        return self.built.encoder
 
-    def _contexts(self, doc: Doc) -> Contexts | None:
-        events = list(storage.find(doc, storage.EVENT))
+    def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
+        drafts = super().prepare(docs)
+        for draft in drafts:
+            check_encoder(draft, self.spec, self.name)
+        return drafts
+
+    def needs(self, draft: Draft) -> list[Need]:
+        return [] if ready_choice(draft.source) else [Need(self.spec, likely_events(draft))]
+
+    def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterable[Contexts | None]:
+        return map(self._contexts, drafts, vectors)
+
+    def _contexts(self, draft: Draft, vectors: Vectors) -> Contexts | None:
+        events = draft.find(EVENT)
         if not events:
             return None
         verbs = [row for row, (_, record) in enumerate(events) if record["kind"] == "verb"]
@@ -75,22 +86,26 @@ class Recontextualizer(PretrainedPipe):
             inputs.append(windows.padded([*verbs[max(0, at - 2) : at], row, *verbs[at : at + 2]]))
             outputs.append([row if slot == row else windows.EMPTY for slot in inputs[-1]])
         predicates = [token for token, _ in events]
-        table = numpy.stack([vectors.stored(token) for token in predicates])
-        return predicates, *recontextualize(self.model, table, inputs, outputs)
+        return predicates, *recontextualize(self.model, vectors.of(self.spec, predicates), inputs, outputs)
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Any) -> None:
-        for predicates, contexts, attention in filter(None, scores):
-            for token, context, weights in zip(predicates, contexts, attention):
-                heaviest = sorted(weights.items(), key=lambda pair: -pair[1])
-                attended = [[predicates[row].idx - token.idx, round(weight, 4)] for row, weight in heaviest]
-                storage.put(token, storage.CONTEXT, {"data": storage.pack_vector(context), "attention": attended})
+    def annotate(self, draft: Draft, output: Contexts | None, vectors: Vectors) -> None:
+        if output is None:
+            return
+        vectors.keep(self.spec)
+        offsets = [draft.text.offset(token) for token in output[0]]
+        for offset, token, context, weights in zip(offsets, *output):
+            heaviest = sorted(weights.items(), key=lambda pair: -pair[1])
+            attended = [[offsets[row] - offset, round(weight, 4)] for row, weight in heaviest]
+            draft.put(CONTEXT, token, ContextRecord(data=storage.pack_vector(context), attention=attended))
 
     def _masked_windows(self, examples: Sequence[Example], rng: Any) -> MaskedWindows | None:
         """Windows of one event from each of five sentences in a row, each with one slot to hide."""
-        fresh = [example.predicted for example in examples if READY_FEATURES not in example.predicted.user_data]
-        stories = story_units(self.nlp, self.ready().attrs["featurizer"], fresh, self.name) if fresh else []
+        featurizer = self.ready().featurizer
+        fresh = [example.predicted for example in examples if not ready_choice(example.predicted)]
+        check_parsed(fresh if featurizer.needs_parse else [], self.name)
+        stories = featurizer(fresh, self.encoder_in(self.home.of(fresh), self.spec)) if fresh else []
         for example in examples:
-            if choice := example.predicted.user_data.get(READY_FEATURES):
+            if choice := ready_choice(example.predicted):
                 stories.append([*choice.story, choice.endings[example.reference._.ending_label]])
         events = [[rng.choice(unit) for unit in story] for story in stories if len(story) > 1]
         if not events:

@@ -1,21 +1,20 @@
 """The `verb_embedder` component."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 
 from spacy.language import Language
-from spacy.pipeline import Pipe
-from spacy.tokens import Doc
-from spacy.util import minibatch
 
 from ..errors import check_option
+from ..extraction.draft import Draft
+from ..models import hub
 from ..models.encoder import PRECISIONS, EncoderSpec
-from ..models.hub import DEFAULT_ENCODER
-from ..models.vectors import embed
-from .encoders import encoder_for
-from .event_extractor import EventExtractor
+from ..models.vectors import Need, Vectors
+from . import defaults
+from .event_extractor import ReadsEvents, likely_events
 
 
-class VerbEmbedder(Pipe):
+class VerbEmbedder(ReadsEvents):
     """Sets each event's `vector`: its predicate, as a frozen encoder reads it within the sentence."""
 
     def __init__(
@@ -23,29 +22,31 @@ class VerbEmbedder(Pipe):
         nlp: Language,
         name: str = "verb_embedder",
         *,
-        encoder: str = DEFAULT_ENCODER,
+        encoder: str = hub.DEFAULT_ENCODER,
         layer: int | None = None,
         precision: str | None = None,
     ) -> None:
         check_option("precision", precision, (*PRECISIONS, None))
-        self.nlp, self.name = nlp, name
+        super().__init__(nlp, name)
         self.encoder, self.layer, self.precision = encoder, layer, precision
-        self.extractor = EventExtractor(nlp, name)
 
-    def __call__(self, doc: Doc) -> Doc:
-        self._embed([doc])
-        return doc
+    @property
+    def spec(self) -> EncoderSpec:
+        layer = self.defaults.layers.get(hub.repository(self.encoder)) if self.layer is None else self.layer
+        return EncoderSpec.resolve(hub.pinned(self.encoder, self.defaults.revisions), layer)
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatch(stream, size=batch_size):
-            try:
-                self._embed(docs)
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
+    def needs(self, draft: Draft) -> list[Need]:
+        return [Need(self.spec, likely_events(draft))]
 
-    def _embed(self, docs: list[Doc]) -> None:
-        self.extractor.ensure(docs)
-        spec = EncoderSpec.resolve(self.encoder, self.layer)
-        embed(docs, encoder_for(self.nlp, spec, self.precision), exactly=self.precision is not None)
+    def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> list[EncoderSpec]:
+        return [self.spec] * len(drafts)
+
+    def annotate(self, draft: Draft, output: EncoderSpec, vectors: Vectors) -> None:
+        vectors.keep(output)
+
+    def to_files(self) -> dict[str, bytes]:
+        spec = self.spec
+        saved = replace(
+            self.defaults, revisions=hub.revisions_of([spec.name]), layers={hub.repository(spec.name): spec.layer}
+        )
+        return {defaults.FILE: saved.to_bytes()}

@@ -4,7 +4,6 @@ import io
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from functools import cache
 from pathlib import Path
 
 import numpy
@@ -13,13 +12,15 @@ from spacy.language import Language
 from spacy.util import minibatch
 from tqdm import tqdm
 
-from ..extraction.text.prose import plain_text, sentences_of
+from ..extraction.text.marks import plain_text
+from ..extraction.text.sentences import sentences_of
 from ..formats.stories import Story
 from ..models.contract import Choice, Featurizer, Unit
 from ..models.encoder import Encoder
+from ..models.sharing import Shared
 from ..pipeline.featurizing import text_units
 from ..pipeline.loading import PARSER, load_parser
-from ..pipeline.parsing import parse
+from ..pipeline.stock import parse
 
 DEFAULT_CACHE = "cache/features.sqlite"
 _FORMAT = 1
@@ -27,12 +28,8 @@ _TEXTS_AT_ONCE = 2000
 _USER = "The feature cache"
 
 
-@cache
-def _pipeline(encoder: str | None, precision: str | None) -> Language:
-    nlp = load_parser(exclude=["ner"])
-    if encoder is not None:
-        nlp.add_pipe("verb_embedder", config={"encoder": encoder, "precision": precision})
-    return nlp
+def _load_parser() -> Language:
+    return load_parser(exclude=["ner"])
 
 
 class FeatureCache:
@@ -40,13 +37,14 @@ class FeatureCache:
 
     def __init__(self, path: Path, featurizer: Featurizer, precision: str | None = None) -> None:
         self.path, self.featurizer = path, featurizer
-        self._precision = featurizer.encoder and Encoder(featurizer.encoder, precision).precision
+        self._encoder = Encoder(featurizer.encoder, precision) if featurizer.encoder else None
+        self._parser = Shared(_load_parser)
         parser = f"{PARSER} {spacy.util.get_package_version(PARSER)}"
-        self._key = f"{_FORMAT}; {featurizer.key}; {self._precision}; {parser}"
+        self._key = f"{_FORMAT}; {featurizer.key}; {self._encoder and self._encoder.precision}; {parser}"
 
     @property
     def _nlp(self) -> Language:
-        return _pipeline(self.featurizer.encoder and self.featurizer.encoder.name, self._precision)
+        return self._parser()
 
     def choices(self, stories: Sequence[Story]) -> list[Choice]:
         contexts = [self._sentences(story) for story in stories]
@@ -65,7 +63,7 @@ class FeatureCache:
     def units(self, texts: Iterable[str]) -> dict[str, Unit]:
         if self.featurizer.encoder is None and not self.featurizer.needs_parse:  # nothing costly to keep
             distinct = list(dict.fromkeys(texts))
-            return dict(zip(distinct, text_units(spacy.blank("en"), self.featurizer, distinct, _USER)))
+            return dict(zip(distinct, text_units(spacy.blank("en"), self.featurizer, None, distinct, _USER)))
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(self.path, timeout=600)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS units (key, text, array, PRIMARY KEY (key, text))")
@@ -79,7 +77,7 @@ class FeatureCache:
             progress = tqdm(total=len(missing), desc=self.featurizer.key, unit=" texts", disable=not missing)
             with progress:
                 for batch in minibatch(sorted(missing, key=len), _TEXTS_AT_ONCE):
-                    computed = text_units(self._nlp, self.featurizer, batch, _USER)
+                    computed = text_units(self._nlp, self.featurizer, self._encoder, batch, _USER)
                     units.update(zip(batch, (unit.astype(numpy.float16) for unit in computed)))
                     with database:
                         rows = ((self._key, text, _serialized(units[text])) for text in batch)

@@ -6,13 +6,10 @@ from typing import Any
 import numpy
 import spacy
 
-from ..extraction.events.records import candidates
-from ..extraction.events.status import Status
 from ..formats.stories import labels_of, read_stories
 from ..models.fingerprints import fingerprint
 from ..models.weights import SHIPPED, Weights
-from ..pipeline.event_extractor import gold_offsets
-from ..pipeline.featurizing import READY_FEATURES
+from ..pipeline.event_extractor import gold_labels, gold_offsets
 from ..pipeline.loading import load_scorer
 from .cache import DEFAULT_CACHE, FeatureCache
 from .calibration import fit_temperature
@@ -23,7 +20,7 @@ def calibrate(pipeline: str, dev: Path, output: Path) -> float:
     """Fit an ending scorer's temperature, and write its weights with it."""
     stories = read_stories(dev)
     scorer = load_scorer(pipeline)
-    choices = FeatureCache(Path(DEFAULT_CACHE), scorer.model_attrs["featurizer"]).choices(stories)
+    choices = FeatureCache(Path(DEFAULT_CACHE), scorer.built.featurizer).choices(stories)
     temperature = fit_temperature(scorer.logits(choices), labels_of(stories))
     scorer.meta["temperature"] = round(temperature, 4)
     scorer.seen.update(fingerprint(" ".join(story.parts)) for story in stories)
@@ -37,11 +34,10 @@ def tune_threshold(pipeline: Path, output: Path) -> tuple[float, float]:
     extractor: Any = nlp.get_pipe("event_extractor")
     probabilities, truth, total = [], [], 0
     for example in create_litbank_reader("events", "dev")(nlp):
-        doc, gold = example.predicted, gold_offsets(example)
-        found = candidates(doc, extractor.kinds)
-        probabilities += extractor.realis_probabilities(found, Status(doc), doc.user_data[READY_FEATURES])
-        truth += [token.idx in gold for token, _ in found]
-        total += len(gold)
+        [reading] = extractor.readings([example.predicted])
+        probabilities += extractor.realis_probabilities(reading)
+        truth += gold_labels(reading, example)
+        total += len(gold_offsets(example))
     chosen = {step / 20: numpy.array(probabilities) >= step / 20 for step in range(2, 19)}
     scores = {threshold: 2 * (mask & truth).sum() / (mask.sum() + total) for threshold, mask in chosen.items()}
     extractor.meta["threshold"] = best = max(scores, key=lambda threshold: scores[threshold])

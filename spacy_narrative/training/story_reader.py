@@ -12,8 +12,8 @@ from ..annotations.stories import make_story
 from ..errors import InputError, PipelineError
 from ..formats.stories import Story, labels_of, read_stories
 from ..models.contract import Choice, Featurizer
-from ..pipeline.featurizing import READY_FEATURES
-from ..pipeline.parsing import pipes_made_by
+from ..pipeline.prepared import PreparedDoc
+from ..pipeline.stock import pipes_made_by
 from .cache import DEFAULT_CACHE, FeatureCache
 
 Reader = Callable[[Language], Iterable[Example]]
@@ -41,19 +41,13 @@ def featurizer_of(nlp: Language) -> Featurizer:
     pipes = pipes_made_by(nlp, "ending_scorer") or pipes_made_by(nlp, "recontextualizer")
     if not pipes:
         raise PipelineError("This reader trains an ending_scorer or a recontextualizer. Add one to the pipeline.")
-    featurizer: Featurizer = pipes[0].model_attrs["featurizer"]
+    featurizer: Featurizer = pipes[0].built.featurizer
     return featurizer
 
 
 def make_example(reference: Doc, label: int, choice: Choice) -> Example:
-    predicted = Doc(
-        reference.vocab,
-        words=[token.text for token in reference],
-        spaces=[bool(t.whitespace_) for t in reference],
-    )
-    predicted.user_data[READY_FEATURES] = choice
     reference._.ending_label = label
-    return Example(predicted, reference)
+    return Example(PreparedDoc(reference, choice), reference)
 
 
 def story_examples(nlp: Language, stories: Sequence[Story], cache: FeatureCache) -> list[Example]:

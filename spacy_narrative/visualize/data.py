@@ -6,8 +6,9 @@ import numpy
 from spacy.tokens import Doc
 
 from ..annotations import storage
-from ..annotations.views import Event, character_name
-from ..extraction.text.prose import plain_text, sentences_of
+from ..annotations.views import Event, character_name, get_characters
+from ..extraction.text.marks import plain_text
+from ..extraction.text.tidy import Tidy
 
 _SIMILAR = 5
 _ROWS_AT_ONCE = 512
@@ -51,7 +52,7 @@ def _event_data(event: Event, similar: list[tuple[int, float]], numbers: dict[Ev
 
 def page_data(doc: Doc, events: list[Event]) -> dict[str, Any]:
     numbers = {event: number for number, event in enumerate(events)}
-    characters = sorted(doc._.characters, key=lambda character: -len(character.events))
+    characters = sorted(get_characters(doc), key=lambda character: -len(character.events))
     return {
         "events": [_event_data(event, similar, numbers) for event, similar in zip(events, most_similar(events))],
         "characters": [
@@ -67,7 +68,8 @@ def ending_data(doc: Doc) -> list[tuple[str, float, list[tuple[str, float]]]]:
     scores = doc.user_data.get(storage.doc_key("ending_scores"))
     if not scores:
         return []
-    moves = list(zip((sentence.text for sentence in sentences_of(doc)), doc._.ending_explanation))
+    tidy = Tidy(doc)
+    moves = list(zip((tidy.source_span(sentence).text for sentence in tidy.sentences), doc._.ending_explanation))
     return [
         (ending, score, sorted(((text, own[i]) for text, own in moves), key=lambda move: -abs(move[1])))
         for i, (ending, score) in enumerate(zip(doc._.endings, scores))

@@ -8,8 +8,8 @@ from importlib.resources import files
 
 from spacy.tokens import Doc, Token
 
-from ..annotations.views import Event
-from ..extraction.text.prose import blocks
+from ..annotations.views import Event, get_events
+from ..extraction.text.layout import printed_blocks
 from .data import ending_data, page_data
 
 _MOVES_SHOWN = 3
@@ -50,7 +50,7 @@ def _paragraphs(doc: Doc, events: list[Event]) -> Iterator[str]:
             html = f'<span class="{role}" data-of="{" ".join(map(str, own))}">{html}</span>'
         return html + " " * bool(token.whitespace_ or (token.i + 1 < len(doc) and token.nbor().is_space))
 
-    for tokens, is_heading in blocks(doc):
+    for tokens, is_heading in printed_blocks(doc):
         tag = "h2" if is_heading else "p"
         yield f"<{tag}>{''.join(map(word, tokens))}</{tag}>"
 
@@ -68,7 +68,7 @@ def _endings(doc: Doc) -> str:
 
 
 def _article(doc: Doc, title: str) -> str:
-    events = doc._.events
+    events = get_events(doc)
     # With no "<" in it, the data cannot end its script element.
     data = json.dumps(page_data(doc, events), separators=(",", ":")).replace("<", "\\u003c")
     return _ARTICLE.format(

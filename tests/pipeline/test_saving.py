@@ -10,6 +10,7 @@ from spacy.tokens import Doc, DocBin
 
 from spacy_narrative import NarrativeError, make_story
 from spacy_narrative.annotations import storage
+from spacy_narrative.annotations.records import EVENT
 from spacy_narrative.models.weights import SHIPPED, Weights
 
 SUMMARY = """
@@ -57,7 +58,7 @@ def test_a_saved_pipeline_gives_equal_results(full, tmp_path):
     loaded = spacy.load(tmp_path)
     assert summary(loaded(make_story(loaded, *STORY))) == summary(full(make_story(full, *STORY)))
     scorer = spacy.blank("en").add_pipe("ending_scorer").from_bytes(full.get_pipe("ending_scorer").to_bytes())
-    assert scorer.meta == full.get_pipe("ending_scorer").meta
+    assert scorer.to_bytes() == full.get_pipe("ending_scorer").to_bytes()
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
@@ -79,7 +80,7 @@ if __name__ == "__main__":
 
 def test_newer_formats_ask_for_an_upgrade(linker, tmp_path):
     doc = linker("Ivo fell.")
-    storage.get(doc[1], storage.EVENT)["format"] += 1
+    storage.get(doc, EVENT, doc[1].idx)["format"] += 1
     with pytest.raises(NarrativeError, match="Upgrade"):
         len(doc._.events)
     (tmp_path / "meta.json").write_text('{"format": 2}')

@@ -13,7 +13,9 @@ import spacy_narrative
 from spacy_narrative import Character, Event
 from spacy_narrative.cli.app import narrative
 
-NAMES = "Character Event NarrativeError NarrativeWarning make_story read_documents read_stories render"
+NAMES = (
+    "Character Event NarrativeError NarrativeWarning make_story read_documents read_stories register_extensions render"
+)
 FUNCTIONS = {"make_story": "nlp story endings", "render": "docs title jupyter", "register_extensions": ""}
 FUNCTIONS |= {
     "read_documents": "paths text_column id_column encoding",

@@ -65,7 +65,7 @@ def test_each_scorer_learns_a_tiny_set_and_runs_in_a_pipeline(name, settings, st
     words = {} if "encoder" in settings else {"vectors": vectors, "width": 24}
     nlp = spacy.blank("en")
     scorer = nlp.add_pipe("ending_scorer", config=model(name, **settings, **words))
-    examples = story_examples(nlp, STORIES, FeatureCache(cache, scorer.model_attrs["featurizer"]))
+    examples = story_examples(nlp, STORIES, FeatureCache(cache, scorer.built.featurizer))
     fit(scorer, examples, steps, 0.01 if name == "Entailment" else 0.001)
     assert scorer.score(examples)["ending_accuracy"] == 1
     scorer.to_disk(tmp_path)

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Token
 
 from ..events import lexicon
 from ..events.predicates import children, lemma_of
 from ..events.subjects import first_conjunct
-from ..text.quotes import quote_numbers
+from ..text.first_names import FIRST_NAMES
+from ..text.tidy import Tidy
 from . import people
 from .mentions import Mention
 from .names import Name
@@ -22,10 +23,10 @@ _ROLES = (("nsubj", "nsubjpass"), ("dobj", "dative"), ("pobj",), ("poss",), ("ap
 FEATURE_COUNT = 84
 
 
-class Question(NamedTuple):
+class Anaphor(NamedTuple):
     """Positions in the list of mentions. A noun is among its own candidates, for when it is someone new."""
 
-    anaphor: int
+    position: int
     candidates: list[int]
 
 
@@ -41,9 +42,9 @@ def _one_per_name(mentions: list[Mention], positions: Iterable[int], count: int)
     return list(first.values())[:count]
 
 
-def questions(mentions: list[Mention]) -> list[Question]:
+def find_anaphors(mentions: list[Mention]) -> list[Anaphor]:
     """A bounded number of candidates for each pronoun and each noun with no name, so that the work is linear."""
-    asked = []
+    anaphors = []
     last_named: dict[Any, int] = {}
     for i, mention in enumerate(mentions):
         if mention.kind == "name":
@@ -61,8 +62,8 @@ def questions(mentions: list[Mention]) -> list[Question]:
             # Stories often show someone before naming them.
             coming = _one_per_name(mentions, fitting(range(i + 1, min(len(mentions), i + _REACH))), _COMING_NAMES)
             if candidates := sorted({*recent, *named}, reverse=True) + coming + [i] * (mention.kind == "noun"):
-                asked.append(Question(i, candidates))
-    return asked
+                anaphors.append(Anaphor(i, candidates))
+    return anaphors
 
 
 def _clause(token: Token) -> int:
@@ -75,11 +76,11 @@ def _clause(token: Token) -> int:
 
 
 class _Scene:
-    """What is worked out once for all the questions of a Doc."""
+    """What is worked out once for all the anaphors of a Doc."""
 
-    def __init__(self, doc: Doc, mentions: list[Mention]) -> None:
-        self.mentions, self.quotes = mentions, quote_numbers(doc)
-        self.sentences = [number for number, sentence in enumerate(doc.sents) for _ in sentence]
+    def __init__(self, text: Tidy, mentions: list[Mention]) -> None:
+        self.mentions, self.quotes = mentions, text.quotes
+        self.sentences = text.sentence_numbers
         self.roles = [[first_conjunct(mention.head).dep_ in deps for deps in _ROLES] for mention in mentions]
         self.clauses = [_clause(mention.head) for mention in mentions]
         self.counts = Counter(mention.entity for mention in mentions if mention.entity)
@@ -124,7 +125,7 @@ class _Scene:
             name is not None,
             name is not None and (bool(name.title) or head.ent_type_ == "PERSON"),
             name is not None and head.ent_type_ not in ("", "PERSON"),
-            name is not None and name.words[0] in people.FIRST_NAMES,
+            name is not None and name.words[0] in FIRST_NAMES,
             name is not None and (people.SAME_TITLE.get(word, word) == name.title or word in name.words),
             name is not None and not name.title and word in people.CHILD_NOUNS,
             anaphor.kind == "noun" and word == head.lower_,
@@ -181,7 +182,7 @@ class _Scene:
                 seen.add(other.entity)
 
 
-def pair_features(doc: Doc, mentions: list[Mention], asked: list[Question]) -> Iterator[list[float]]:
-    """One row for each candidate of each question."""
-    scene = _Scene(doc, mentions)
-    return (row for question in asked for row in scene.rows(*question))
+def pair_features(text: Tidy, mentions: list[Mention], anaphors: list[Anaphor]) -> Iterator[list[float]]:
+    """One row for each candidate of each anaphor."""
+    scene = _Scene(text, mentions)
+    return (row for anaphor in anaphors for row in scene.rows(*anaphor))

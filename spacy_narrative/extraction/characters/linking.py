@@ -4,15 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from spacy.tokens import Doc
-
 from ..events import lexicon
 from ..events.predicates import lemma_of, verbs
 from ..events.subjects import Memo, subjects_of
-from ..text.prose import blocks, plain_text
-from ..text.quotes import quote_numbers
+from ..text.marks import plain_text
+from ..text.tidy import Tidy
 from . import people
-from .antecedents import Question, agree
+from .antecedents import Anaphor, agree
 from .mentions import Mention
 from .names import Name
 
@@ -20,10 +18,9 @@ NARRATOR = "narrator"
 _BELIEFS_KEPT = 4
 # A common noun often describes someone who has a name, so a name wins a close call.
 _NAME_PREFERENCE = 2.0
-_CLUSTER_PREFIX = "coref_clusters"
 
 
-def link_anaphors(mentions: list[Mention], asked: list[Question], probabilities: Sequence[Sequence[float]]) -> None:
+def link_anaphors(mentions: list[Mention], anaphors: list[Anaphor], probabilities: Sequence[Sequence[float]]) -> None:
     """Give each pronoun and description its likeliest entity. As an antecedent, it passes on its doubt too.
 
     The first pass finds out whether "he" or "she" is used of each name, and the second holds to that.
@@ -33,7 +30,7 @@ def link_anaphors(mentions: list[Mention], asked: list[Question], probabilities:
     for _ in range(2):
         beliefs = list(own)
         usage: dict[Any, Counter[Any]] = defaultdict(Counter)
-        for (i, candidates), weights in zip(asked, probabilities):
+        for (i, candidates), weights in zip(anaphors, probabilities):
             mention = mentions[i]
             totals: dict[Any, float] = defaultdict(float)
             for j, weight in zip(candidates, weights):
@@ -54,18 +51,17 @@ def link_anaphors(mentions: list[Mention], asked: list[Question], probabilities:
         genders = {entity: uses.most_common(1)[0][0] for entity, uses in usage.items() if isinstance(entity, Name)}
 
 
-def link_first_person(doc: Doc, mentions: list[Mention]) -> None:
+def link_first_person(text: Tidy, mentions: list[Mention]) -> None:
     """ "I" is the narrator outside quotation marks, and inside them whoever the paragraph says is speaking."""
-    quotes = quote_numbers(doc)
+    quotes = text.quotes
     by_token = {mention.head.i: mention for mention in mentions}
     for mention in mentions:
         if mention.kind == "speaker" and not quotes[mention.head.i]:
             mention.entity = NARRATOR
     memo: Memo = {}
-    for tokens, _ in blocks(doc):
-        if not any(quotes[token.i] for token in tokens):
+    for paragraph in text.paragraphs:
+        if not any(quotes[paragraph.start : paragraph.end]):
             continue
-        paragraph = doc[tokens[0].i : tokens[-1].i + 1]
         speakers: dict[int, Any] = {}
         for verb in verbs(paragraph):
             if not quotes[verb.i] and lemma_of(verb) in lexicon.SPEECH:
@@ -77,35 +73,10 @@ def link_first_person(doc: Doc, mentions: list[Mention]) -> None:
                 if following := next(filter(None, after), None):
                     speakers[following] = who
         latest = None
-        for token in tokens:
+        for token in paragraph:
             latest = speakers.get(quotes[token.i], latest)
             if quotes[token.i] and token.i in by_token and by_token[token.i].kind == "speaker":
                 by_token[token.i].entity = latest
-
-
-def has_clusters(doc: Doc) -> bool:
-    return any(key.startswith(_CLUSTER_PREFIX) for key in doc.spans)
-
-
-def link_by_clusters(doc: Doc, mentions: list[Mention]) -> list[Mention]:
-    """Follow another component's coreference: each cluster with a person in it is one character."""
-    by_token = {mention.head.i: mention for mention in mentions}
-    merged: dict[Any, Any] = {}
-    for key in (key for key in doc.spans if key.startswith(_CLUSTER_PREFIX)):
-        spans = list(doc.spans[key])
-        known = [by_token[span.root.i] for span in spans if span.root.i in by_token]
-        if not known:
-            continue
-        names = [mention.entity for mention in known if mention.kind == "name"]
-        is_narrator = any(mention.entity == NARRATOR for mention in known)
-        entity = names[0] if names else NARRATOR if is_narrator else (_CLUSTER_PREFIX, key)
-        merged.update(dict.fromkeys(names[1:], entity))
-        for span in spans:
-            kind = "name" if span.root.pos_ == "PROPN" else "pronoun" if span.root.pos_ == "PRON" else "noun"
-            by_token[span.root.i] = Mention(span, span.root, kind, entity=entity)
-    for mention in by_token.values():
-        mention.entity = merged.get(mention.entity, mention.entity)
-    return [by_token[i] for i in sorted(by_token)]
 
 
 def _label(entity: Any, mentions: list[Mention]) -> str:

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Span, Token
 
 from ..events.predicates import children, lemma_of
 from ..events.roles import phrase
 from ..events.subjects import first_conjunct, inverted_speaker
-from ..text.prose import blocks
+from ..text.first_names import FIRST_NAMES
+from ..text.tidy import Tidy
 from . import people
 from .names import Name, group_names
 
@@ -37,10 +38,11 @@ def _opens_sentence(token: Token) -> bool:
     if token.i == 0 or token.is_sent_start:
         return True
     before = token.nbor(-1)
-    return before.is_quote or before.is_space or before.text in ".!?:--—("
+    return before.is_quote or before.text in ".!?:--—("
 
 
-def _name_spans(doc: Doc) -> list[Span]:
+def _name_spans(text: Tidy) -> list[Span]:
+    doc = text.doc
     known = {token.text for token in doc if token.pos_ == "PROPN"}
     inside_sentences = {token.text for token in doc if token.pos_ == "PROPN" and not _opens_sentence(token)}
     common = {token.text for token in doc if token.is_lower}
@@ -57,7 +59,7 @@ def _name_spans(doc: Doc) -> list[Span]:
         if not _opens_sentence(token):
             return is_tagged or token.tag_ == "NN" or token.text in known
         # Where a capital is due anyway, the tagger cannot tell an unfamiliar name from a common word.
-        if token.lower_ in people.FIRST_NAMES:
+        if token.lower_ in FIRST_NAMES:
             return is_tagged or token.lower_ not in common and token.pos_ != "AUX"
         if token.lower_ in common or token.lower_ in people.MASS_NOUNS or token.is_stop:
             return False
@@ -67,9 +69,9 @@ def _name_spans(doc: Doc) -> list[Span]:
         return is_tagged or is_joined or token.text in known or (is_bare_subject and not is_abstract)
 
     spans = []
-    for tokens, is_heading in blocks(doc):
+    for tokens in text.paragraphs:
         run: list[Token] = []
-        for i, token in enumerate([] if is_heading else tokens):
+        for i, token in enumerate(tokens):
             is_joint = (
                 run
                 and i + 1 < len(tokens)
@@ -103,7 +105,7 @@ def _personhood(span: Span, name: Name) -> float:
     verb = role.head
     speaks = (speaker := inverted_speaker(verb)) is not None and speaker.i in range(span.start, span.end)
     evidence = 2.0 * (speaks or (role.dep_ == "nsubj" and lemma_of(verb) in people.PERSONAL_VERBS))
-    evidence += 2 * (name.words[0] in people.FIRST_NAMES or last in people.PERSON_NOUNS)
+    evidence += 2 * (name.words[0] in FIRST_NAMES or last in people.PERSON_NOUNS)
     evidence += 1.5 * (head.ent_type_ == "PERSON") - 0.6 * (head.ent_type_ in _PLACES | _THINGS)
     is_thing = any(word.lower_ in ("the", "a", "an") for word in children(head, "det")) and not speaks
     if role.dep_ in _ARGUMENTS and not is_thing:
@@ -126,8 +128,8 @@ def _pronoun_hints(names: list[tuple[Span, Name]]) -> dict[Name, str]:
     return {name: sex for name, count in votes.items() for sex in "mf" if count[sex] >= max(2, 0.8 * count.total())}
 
 
-def _names(doc: Doc) -> list[Mention]:
-    parsed = [(span, Name.parse(token.text for token in span if not token.is_space)) for span in _name_spans(doc)]
+def _names(text: Tidy) -> list[Mention]:
+    parsed = [(span, Name.parse(token.text for token in span)) for span in _name_spans(text)]
     parsed = [(span, name) for span, name in parsed if name.words]
     evidence: Counter[Name] = Counter()
     for span, name in parsed:
@@ -153,9 +155,9 @@ def _named_by(noun: Token, names: dict[int, Mention]) -> Mention | None:
     return next((names[partner.i] for partner in partners if partner.i in names), None)
 
 
-def find_mentions(doc: Doc) -> list[Mention]:
+def find_mentions(text: Tidy) -> list[Mention]:
     """Mentions of single people in text order. Names and nouns have their entity, and pronouns not yet."""
-    mentions = _names(doc)
+    doc, mentions = text.doc, _names(text)
     names = {token.i: mention for mention in mentions for token in mention.span}
     for token in doc:
         word = token.lower_

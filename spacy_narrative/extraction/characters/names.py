@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from ..text.first_names import FIRST_NAMES
 from . import people
 
 
@@ -27,7 +28,7 @@ class Name(NamedTuple):
         if not self.words:
             return None
         first, last = self.words[0], self.words[-1]
-        by_word = people.FIRST_NAMES.get(first) or people.TITLES.get(last) or people.PERSON_NOUNS.get(last)
+        by_word = FIRST_NAMES.get(first) or people.TITLES.get(last) or people.PERSON_NOUNS.get(last)
         return people.TITLES.get(self.title) or by_word
 
 
@@ -37,7 +38,7 @@ def _is_variant(short: Name, full: Name) -> bool:
     # "Dr. Grey" may be "Mr. Grey", but "Miss Grey" is more likely his daughter.
     if len(titles) > 1 and {people.TITLES[title] for title in titles} != {None, "m"}:
         return False
-    if len(short.words) > 1 and short.words[0] != full.words[0] and full.words[0] in people.FIRST_NAMES:
+    if len(short.words) > 1 and short.words[0] != full.words[0] and full.words[0] in FIRST_NAMES:
         return False
     remaining = iter(full.words)
     return all(word in remaining for word in short.words)

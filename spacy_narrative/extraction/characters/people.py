@@ -1,15 +1,15 @@
 """Word lists for finding people and their grammatical gender ("m" or "f")."""
 
-from ..events.lexicon import words
+from ..text.vocabulary import word_set
 
 
 def _gendered(male: str, female: str, either: str = "") -> dict[str, str | None]:
     groups: tuple[tuple[str, str | None], ...] = ((male, "m"), (female, "f"), (either, None))
-    return {word: gender for text, gender in groups for word in words(text)}
+    return {word: gender for text, gender in groups for word in word_set(text)}
 
 
 PRONOUNS = _gendered("he him his himself", "she her hers herself")
-FIRST_PERSON = words("i me my mine myself")
+FIRST_PERSON = word_set("i me my mine myself")
 
 TITLES = _gendered(
     """mr mister sir lord master monsieur m herr signor senor don king prince duke count baron earl emperor uncle
@@ -28,8 +28,8 @@ SAME_TITLE = {
     "mme": "madame",
     "m": "monsieur",
 }
-MARRIED_TITLES = words("mrs madam madame lady frau widow")
-NAME_DECORATIONS = words("the old young little poor dear good oh")
+MARRIED_TITLES = word_set("mrs madam madame lady frau widow")
+NAME_DECORATIONS = word_set("the old young little poor dear good oh")
 
 PERSON_NOUNS = _gendered(
     """man boy gentleman lad fellow guy father dad daddy papa son brother husband uncle nephew grandfather grandson
@@ -49,34 +49,16 @@ PERSON_NOUNS = _gendered(
     official giant dwarf troll fairy bartender speaker scientist engineer porter keeper victim suspect witness""",
 )
 
-CHILD_NOUNS = words("baby boy child girl kid lad lass youth")
+CHILD_NOUNS = word_set("baby boy child girl kid lad lass youth")
 # These say little but age and sex, and so often stand in for a name.
-PLAIN_PERSON_NOUNS = CHILD_NOUNS | words("chap fellow gentleman lady maiden man woman")
+PLAIN_PERSON_NOUNS = CHILD_NOUNS | word_set("chap fellow gentleman lady maiden man woman")
 
-FIRST_NAMES = _gendered(
-    """aaron abraham adam alan albert alexander alfred andrew anthony arthur ben benjamin bernard bill billy bob
-    brian bruce carl carlos charles charlie christopher dan daniel dave david dennis dick donald douglas edgar edmund
-    edward edwin eric ernest eugene francis frank fred frederick gary geoffrey george gerald gilbert greg harold
-    harry henry herbert horace howard hugh hugo ian isaac ivan jack jacob jake james jason jeff jerry jim jimmy joe
-    john johnny jonas jonathan joseph joshua juan keith kevin larry lawrence leonard lewis louis luke mark martin
-    matthew michael mike mohammed nathan ned nicholas nick oliver oscar patrick paul peter philip ralph raymond
-    richard robert roger ronald rupert ryan samuel scott simon stephen steve steven ted theodore thomas tim timothy
-    tom tomas tommy tony victor vincent walter will william""",
-    """abigail ada agatha agnes alice amanda amelia amy angela ann anna anne annie barbara beatrice bertha bess beth
-    betsy betty carol caroline catherine cecilia charlotte clara constance cynthia daisy deborah diana dinah dora
-    dorothy edith eleanor eliza elizabeth ella ellen elsie emily emma esther ethel eva eve fanny fatima florence
-    frances gertrude grace greta hannah harriet helen hester ida irene isabel isabella jane janet jennifer jenny
-    jessica joan josephine judith julia karen kate katherine kitty laura lily linda lisa lizzy louisa louise lucy
-    lydia mabel maggie margaret maria marian marie martha mary matilda maud meg michelle molly nancy nell nora olivia
-    patricia peggy polly rachel rebecca rosa rose ruth sally sara sarah sophia sophie sue susan sylvia victoria""",
-)
-
-NOT_PEOPLE = words(
+NOT_PEOPLE = word_set(
     """monday tuesday wednesday thursday friday saturday sunday january february march july august september october
     november december christmas easter book chapter volume heaven english french german latin"""
 )
 # Common nouns that open a sentence with no article, as a name would.
-MASS_NOUNS = words(
+MASS_NOUNS = word_set(
     """air anger autumn blood bread breakfast business chaos class coffee cold dark dawn day daylight death dinner dusk
     dust evening fate fear fire fog food frost fun gold grief hail heat help history hope hunger ice joy laughter life
     light lightning love luck lunch midnight milk mist money moonlight morning mud music nature news night noise noon
@@ -84,15 +66,15 @@ MASS_NOUNS = words(
     sunlight supper sweat talk tea thunder time trade traffic trouble truth war water weather wind wine winter word
     work"""
 )
-ABSTRACT_SUFFIXES = tuple(words("ness tion sion ing ity ence ance ment ism ship age ure thing"))
-PLACE_WORDS = words(
+ABSTRACT_SUFFIXES = tuple(word_set("ness tion sion ing ity ence ance ment ism ship age ure thing"))
+PLACE_WORDS = word_set(
     """abbey avenue bank bay bridge castle cathedral church city club co college company corp county court farm
     grange hall hill hospital hotel house inc inn island lake lane lodge ltd manor mountain mountains ocean palace
     park place river road school sea square states station street town university valley"""
 )
-PLACE_PREPOSITIONS = words("in at into near across throughout through")
+PLACE_PREPOSITIONS = word_set("in at into near across throughout through")
 # Verbs whose subject is nearly always a person.
-PERSONAL_VERBS = words(
+PERSONAL_VERBS = word_set(
     """answer ask believe cry exclaim feel hear know laugh murmur nod remember reply shout sigh smile think whisper
     wonder"""
 )

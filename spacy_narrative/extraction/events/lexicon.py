@@ -1,16 +1,13 @@
 """Word lists for the event rules."""
 
+from ..text.vocabulary import word_set
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-RELATIVE_PRONOUNS = words("who whom which that")
-RELATIVE_ADVERBS = words("where when why whereby wherein whose how")
+RELATIVE_PRONOUNS = word_set("who whom which that")
+RELATIVE_ADVERBS = word_set("where when why whereby wherein whose how")
 # Heads of relative clauses that are rarely the missing object, as in "the day we met".
-CIRCUMSTANCES = words("time day year night morning evening week month moment minute instant hour way reason place")
+CIRCUMSTANCES = word_set("time day year night morning evening week month moment minute instant hour way reason place")
 
-SPEECH = words(
+SPEECH = word_set(
     """add admit agree announce answer argue ask assent bark beg begin bellow boast breathe call chuckle command
     complain conclude confess continue cry declare demand drawl echo ejaculate enquire exclaim explain falter gasp
     go grin groan growl grumble grunt hiss howl inquire insist interpose interrupt laugh moan mumble murmur muse
@@ -18,50 +15,50 @@ SPEECH = words(
     reply respond resume retort return roar say scream screech shout shriek sigh smile snap snarl sneer sob squeak
     stammer suggest think thunder urge wail warn whine whisper wonder write yell"""
 )
-INTRANSITIVE = words(
+INTRANSITIVE = word_set(
     """appear arise arrive belong come die disappear emerge exist fall go happen laugh lie live look occur remain
     rise sit sleep smile stand stay talk wait"""
 )
 # With these, "it" stands for nobody: "it seems that ...", "it takes time to ...".
-IMPERSONAL = words("appear happen look seem sound take turn")
+IMPERSONAL = word_set("appear happen look seem sound take turn")
 # The subject of these is not who does the infinitive: "The book is easy to read."
-TOUGH = words("best better difficult easy enough fun good great hard important impossible nice possible safe")
+TOUGH = word_set("best better difficult easy enough fun good great hard important impossible nice possible safe")
 # Participles that serve as prepositions or only name a thing.
-PREPOSITION_LIKE = words("according base concern consider depend include regard")
-TELLING = words("advise assure convince inform notify promise remind show teach tell warn")
-DITRANSITIVE = words("award bring deny give grant hand lend offer owe pass pay promise sell send show teach tell")
-BENEFACTIVE = words("bake book build buy cook fetch find get knit make order pour save")
+PREPOSITION_LIKE = word_set("according base concern consider depend include regard")
+TELLING = word_set("advise assure convince inform notify promise remind show teach tell warn")
+DITRANSITIVE = word_set("award bring deny give grant hand lend offer owe pass pay promise sell send show teach tell")
+BENEFACTIVE = word_set("bake book build buy cook fetch find get knit make order pour save")
 # The subject, not the object, does the infinitive: "She promised him to leave."
-SUBJECT_CONTROL = words("promise use spend take have need waste vow swear")
+SUBJECT_CONTROL = word_set("promise use spend take have need waste vow swear")
 # The object does what follows the preposition: "They accused him of lying."
-OBJECT_CONTROL_PREPOSITIONS = words("from into for of against")
+OBJECT_CONTROL_PREPOSITIONS = word_set("from into for of against")
 # The subject of the small clause is also the verb's own object: "She made him leave."
-RAISING_TO_OBJECT = words(
+RAISING_TO_OBJECT = word_set(
     """allow ask call cause consider encourage expect feel find force get have hear help invite keep leave let like
     make need notice order permit require see tell urge want watch"""
 )
 
-NEGATIVE_WORDS = words("nobody nothing none neither noone nowhere naught")
-FALSE_NEGATION = words("only just merely simply")
-CONDITIONS = words("if unless whether lest provided providing supposing assuming")
+NEGATIVE_WORDS = word_set("nobody nothing none neither noone nowhere naught")
+FALSE_NEGATION = word_set("only just merely simply")
+CONDITIONS = word_set("if unless whether lest provided providing supposing assuming")
 # The clause that follows is taken as true.
-FACTIVE = words(
+FACTIVE = word_set(
     """acknowledge admit confess confirm discover find forget glad happy know learn note notice observe perceive
     prove realise realize recall recognise recognize recollect regret remember reveal sad see sorry surprised
     understand"""
 )
 # What follows happens whenever they do.
-IMPLICATIVE = words(
+IMPLICATIVE = word_set(
     """begin bother catch cause cease come commence compel continue dare enjoy feel find finish force get go happen
     hasten hear help keep leave let lie make manage notice persuade proceed quit regret remember resume see send
     sit spend stand start venture watch"""
 )
-ATTITUDE = SPEECH | words(
+ATTITUDE = SPEECH | word_set(
     """allege appear assume believe claim deny doubt dream expect fancy fear feel guess hope imagine pretend
     reckon report seem suppose suspect swear tell trust wish"""
 )
-REALIS_PREPOSITIONS = words("after by on upon while since for in despite besides before")
-STATIVE = words(
+REALIS_PREPOSITIONS = word_set("after by on upon while since for in despite besides before")
+STATIVE = word_set(
     """appear be belong believe consist contain depend deserve exist hate have include know lack like live love matter
     mean need own possess prefer remain require resemble seem suppose understand want wish"""
 )

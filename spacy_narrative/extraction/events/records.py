@@ -1,24 +1,30 @@
 """The record of one event."""
 
-from spacy.tokens import Doc, Token
+from typing import NamedTuple
 
-from ...annotations import storage
-from ..text.prose import blocks
+from spacy.tokens import Token
+
+from ...annotations.records import EventRecord, Offsets
+from ..text.tidy import Tidy
 from .predicates import phrasal_lemma, predicate_kind, syntactic_tuple
 from .roles import noun_roles, phrase, verb_roles
 from .status import Status
 
 
-def candidates(doc: Doc, kinds: tuple[str, ...]) -> list[tuple[Token, str]]:
+class Candidate(NamedTuple):
+    token: Token
+    kind: str
+
+
+def candidates(text: Tidy, kinds: tuple[str, ...]) -> list[Candidate]:
     """Each token outside headings that could be an event of these kinds, with the kind that it would be."""
     wants_nouns = "noun" in kinds
     found = (
         (token, predicate_kind(token) or ("noun" if wants_nouns and _could_name_event(token) else ""))
-        for tokens, is_heading in blocks(doc)
-        if not is_heading
-        for token in tokens
+        for paragraph in text.paragraphs
+        for token in paragraph
     )
-    return [(token, kind) for token, kind in found if kind in kinds]
+    return [Candidate(token, kind) for token, kind in found if kind in kinds]
 
 
 def _could_name_event(token: Token) -> bool:
@@ -26,19 +32,22 @@ def _could_name_event(token: Token) -> bool:
     return token.pos_ == "NOUN" or is_participle
 
 
-def event_record(predicate: Token, kind: str, realis: bool, status: Status) -> storage.Record:
+def event_record(predicate: Token, kind: str, realis: bool, status: Status) -> EventRecord:
     roles = noun_roles(predicate) if kind == "noun" else verb_roles(predicate, status.subjects)
 
-    def offsets(head: Token) -> list[int]:
-        return storage.pack_span(predicate, phrase(head))
+    def offsets(head: Token) -> Offsets:
+        return status.text.offsets(predicate, phrase(head))
 
+    subject, direct_object, prep = (
+        None if head is None else status.text.offsets(predicate, head.doc[head.i : head.i + 1])
+        for head in syntactic_tuple(predicate)
+    )
     return {
         "kind": kind,
         "lemma": phrasal_lemma(predicate),
-        **{
-            name: None if head is None else storage.pack_span(predicate, head.doc[head.i : head.i + 1])
-            for name, head in zip(("subject", "object", "prep"), syntactic_tuple(predicate))
-        },
+        "subject": subject,
+        "object": direct_object,
+        "prep": prep,
         "agents": [offsets(head) for head in roles.agents],
         "patients": [offsets(head) for head in roles.patients],
         "obliques": [[word, offsets(head)] for word, head in roles.obliques],

@@ -28,7 +28,7 @@ def phrase(head: Token) -> Span:
     """The head with the modifiers before it and any "of" phrase after it."""
     doc = head.doc
     start = min([child.left_edge.i for child in head.lefts if child.dep_ in _LEFT_MODIFIERS], default=head.i)
-    while start < head.i and (doc[start].is_space or doc[start].is_punct or _opens_pair(doc[start], head)):
+    while start < head.i and (doc[start].is_punct or _opens_pair(doc[start], head)):
         start += 1
     last = head
     while nouns := [
@@ -51,7 +51,7 @@ def _with_conjuncts(heads: list[Token]) -> list[Token]:
             if not is_verbal(conjunct) and conjunct.i not in found:
                 found[conjunct.i] = conjunct
                 pending.append(conjunct)
-    return [found[i] for i in sorted(found) if not (found[i].is_space or found[i].is_punct)]
+    return [found[i] for i in sorted(found) if not found[i].is_punct]
 
 
 def _prepositional(predicate: Token) -> list[tuple[str, Token]]:
@@ -106,8 +106,7 @@ def _objects(verb: Token) -> list[Token]:
     if not objects and lemma_of(verb) not in lexicon.INTRANSITIVE:
         # "washed and dried the cups": only a bare verb next to its partner shares the object.
         for partner in children(verb, "conj"):
-            between = [token for token in verb.doc[verb.i + 1 : partner.i] if not token.is_space]
-            if len(between) == 1 and partner.tag_ == verb.tag_ and lemma_of(verb) not in lexicon.SPEECH:
+            if partner.i == verb.i + 2 and partner.tag_ == verb.tag_ and lemma_of(verb) not in lexicon.SPEECH:
                 objects += children(partner, "dobj")
     return objects
 

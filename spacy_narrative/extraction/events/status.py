@@ -1,8 +1,8 @@
 """Whether an event is negated, and whether the grammar presents it as having happened."""
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Token
 
-from ..text.quotes import quote_numbers
+from ..text.tidy import Tidy
 from . import lexicon
 from .predicates import children, is_verbal, lemma_of
 from .subjects import Memo, subjects_of
@@ -12,7 +12,7 @@ _FINITE = ("VBD", "VBZ", "VBP", "MD")
 
 
 def _next_word(token: Token) -> str:
-    return next((word.lower_ for word in token.doc[token.i + 1 : token.i + 3] if not word.is_space), "")
+    return token.nbor().lower_ if token.i + 1 < len(token.doc) else ""
 
 
 def _has_negator(token: Token) -> bool:
@@ -54,12 +54,20 @@ def _shares_auxiliary(verb: Token) -> bool:
 class Status:
     """Answers for the predicates of one Doc. Each depends on the clause above it, so answers are kept."""
 
-    def __init__(self, doc: Doc) -> None:
-        self.quotes = quote_numbers(doc)
+    def __init__(self, text: Tidy) -> None:
+        self.text, self.quotes = text, text.quotes
         self.subjects: Memo = {}
         self._negated: dict[int, bool] = {}
         self._unreal_frame: dict[int, bool] = {}
         self._asserted: dict[int, bool] = {}
+        self._roots: dict[int, Token] = {}
+
+    def root(self, token: Token) -> Token:
+        """The root of the token's sentence."""
+        sentence = self.text.sentence_of(token)
+        if sentence.start not in self._roots:
+            self._roots[sentence.start] = sentence.root
+        return self._roots[sentence.start]
 
     def negated(self, predicate: Token) -> bool:
         self._settle(predicate)
@@ -77,7 +85,7 @@ class Status:
         """
         if self.negated(predicate):
             return False
-        is_short = len(predicate.sent) < _SHORT_SENTENCE
+        is_short = len(self.text.sentence_of(predicate)) < _SHORT_SENTENCE
         if kind == "noun" or not (is_short or parse_only):
             return None
         if not self.realis(predicate):

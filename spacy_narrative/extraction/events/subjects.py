@@ -6,7 +6,7 @@ from . import lexicon
 from .predicates import children, is_verbal, lemma_of, predicate_kind
 
 _NOMINAL = ("NOUN", "PROPN", "PRON")
-_QUOTES = set("\"'“”‘’")
+_QUOTES = ('"', "'")
 Memo = dict[int, list[Token]]
 
 
@@ -37,7 +37,7 @@ def inverted_speaker(verb: Token) -> Token | None:
     """Bram, in `"Stop!" shouted Bram`, whom the parser often takes for an object."""
     if lemma_of(verb) not in lexicon.SPEECH or verb.tag_ in ("VB", "VBG") or verb.i == 0:
         return None
-    before = [token for token in verb.doc[max(0, verb.i - 4) : verb.i] if not token.is_space][-2:]
+    before = list(verb.doc[max(0, verb.i - 2) : verb.i])
     after_quote = any(token.text in _QUOTES for token in before) and before[-1].is_punct
     after_clause = before and before[-1].text == "," and lemma_of(verb) in ("say", "quoth")
     if not after_quote and not after_clause:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Token
 
 from . import lexicon
 from .predicates import children, lemma_of
@@ -11,8 +11,8 @@ from .status import Status
 FEATURE_COUNT = 20
 
 
-def narration_tense(doc: Doc, status: Status) -> str:
-    tags = Counter(token.tag_ for token in doc if not status.quotes[token.i])
+def narration_tense(status: Status) -> str:
+    tags = Counter(token.tag_ for token in status.text.doc if not status.quotes[token.i])
     return "past" if tags["VBD"] >= tags["VBZ"] + tags["VBP"] else "present"
 
 
@@ -44,5 +44,5 @@ def trigger_features(token: Token, kind: str, status: Status, tense: str) -> lis
         f"head {token.dep_} {lemma_of(head)}",
         f"governor {kind} {governor.tag_} {status.realis(governor)} {lemma_of(governor) in lexicon.SPEECH}",
         f"governor lemma {kind} {lemma_of(governor)}",
-        f"root {kind} {token.sent.root.tag_} {lemma_of(token.sent.root) == 'be'}",
+        f"root {kind} {status.root(token).tag_} {lemma_of(status.root(token)) == 'be'}",
     ]

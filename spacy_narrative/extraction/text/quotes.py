@@ -1,49 +1,68 @@
-"""Which tokens stand inside quotation marks."""
+"""Which words stand inside quotation marks."""
 
-from spacy.tokens import Doc, Token
+import re
+from collections.abc import Iterator
 
-from .prose import blocks, straighten
+from .blocks import Block
+from .words import Words
 
-_ELISIONS = {"tis", "twas", "twill", "twould", "em", "im", "n", "cause", "til", "s", "d", "ll", "ve", "re"}
+_ELISION = re.compile(r"tis|twas|twill|twould|em|im|n|cause|til|s|d|ll|ve|re|\d\ds?", re.IGNORECASE)
 
 
-def _opens(token: Token) -> bool:
+def _opens(words: Words, i: int) -> bool:
     """Whether a mark leans toward the word after it."""
-    if token.text[0] in "“‘„«":
+    mark = words.printed[i][0]
+    if mark in "“‘„" or (mark in "«‹" and _is_spaced(words, i)):
         return True
-    if token.text[0] in "”’»" or token.whitespace_ or token.i + 1 == len(token.doc):
+    if mark in "”’" or words.spaces[i] or i + 1 == len(words):
         return False
-    before = token.nbor(-1) if token.i else None
-    is_detached = before is None or bool(before.whitespace_) or before.is_space
-    follows_dash = before is not None and before.text[-1] in "-—([:" and token.nbor().text[0].isalnum()
-    return (is_detached or follows_dash) and not token.nbor().is_space
+    return i == 0 or words.spaces[i - 1] or (words.forms[i - 1][-1] in "-—([:" and words.forms[i + 1][0].isalnum())
 
 
-def _is_spaced(token: Token) -> bool:
+def _is_spaced(words: Words, i: int) -> bool:
     """In text that was tokenised already, a mark leans neither way."""
-    return bool(token.whitespace_) and (token.i == 0 or bool(token.nbor(-1).whitespace_))
+    return words.spaces[i] and (i == 0 or words.spaces[i - 1])
 
 
-def quote_numbers(doc: Doc) -> list[int]:
-    """For each token: 0 in narration, else the number of its quotation, from 1. A paragraph's end closes one."""
-    numbers, count = [0] * len(doc), 0
-    for tokens, _ in blocks(doc):
-        open_mark = ""
-        for token in tokens:
-            text = straighten(token.text).replace("«", '"').replace("»", '"')
-            mark = '"' if '"' in text else text if text == "'" else ""
-            if mark and not open_mark:
-                is_elision = token.i + 1 < len(doc) and mark == "'" and token.nbor().lower_ in _ELISIONS
-                opens_anyway = mark == '"' and token.text != "”" and (_is_spaced(token) or text[-1].isalpha())
-                if (_opens(token) or opens_anyway) and not is_elision:
-                    open_mark, count = mark, count + 1
-            elif mark and mark == open_mark:
-                before = token.nbor(-1)
-                is_apostrophe = mark == "'" and before.text[-1].isalpha() and before.lower_.endswith(("s", "in"))
-                if _opens(token) and not _is_spaced(token) and before.whitespace_:
-                    count += 1  # a speech that runs on without being closed
-                elif not is_apostrophe:
-                    open_mark = ""
-            if open_mark:
-                numbers[token.i] = count
+def _begins_quotation(words: Words, i: int, mark: str) -> bool:
+    if mark == "'":
+        is_elision = i + 1 < len(words) and bool(_ELISION.fullmatch(words.forms[i + 1]))
+        return _opens(words, i) and not is_elision
+    is_closing = words.printed[i] in ("”", "»")
+    return _opens(words, i) or (not is_closing and (_is_spaced(words, i) or words.forms[i][-1].isalpha()))
+
+
+def _quotations(words: Words, block: Block) -> Iterator[range]:
+    open_mark, start, apostrophe = "", 0, 0
+    for i in range(block.start, block.end):
+        form = words.forms[i]
+        mark = '"' if '"' in form else form if form == "'" else ""
+        if mark and not open_mark:
+            if _begins_quotation(words, i, mark):
+                open_mark, start, apostrophe = mark, i, 0
+        elif mark and mark == open_mark:
+            before = words.forms[i - 1]
+            if words.spaces[i - 1] and _opens(words, i) and not _is_spaced(words, i):
+                if _begins_quotation(words, i, mark):  # a speech that runs on without being closed
+                    yield range(start, i)
+                    start, apostrophe = i, 0
+            elif mark == "'" and before[-1].isalpha() and before.lower().endswith(("s", "in")):
+                apostrophe = i
+            else:
+                yield range(start, i)
+                open_mark = ""
+    # A speech of several paragraphs is not closed until its last. A lone single mark within a clause is an apostrophe.
+    goes_on = start <= block.start or not words.forms[start - 1][-1].isalnum()
+    goes_on |= words.forms[block.end : block.end + 1] == ["'"]
+    if open_mark == '"' or (open_mark and goes_on and not apostrophe):
+        yield range(start, block.end)
+    elif open_mark and apostrophe:
+        yield range(start, apostrophe)
+
+
+def quote_numbers(words: Words, blocks: list[Block]) -> list[int]:
+    """For each word: 0 in narration, else the number of its quotation, from 1. A paragraph's end closes one."""
+    numbers = [0] * len(words)
+    for number, quotation in enumerate((found for block in blocks for found in _quotations(words, block)), 1):
+        numbers[quotation.start : quotation.stop] = [number] * len(quotation)
     return numbers

@@ -1,0 +1,70 @@
+"""The records that components keep on a Doc, and the slot of each.
+
+A pair of offsets is a span's first character and the one after its last, counted from the record's own place.
+"""
+
+from dataclasses import dataclass
+from typing import Generic, TypedDict, TypeVar
+
+Offsets = list[int]
+R = TypeVar("R")
+
+
+class EventRecord(TypedDict):
+    kind: str
+    lemma: str
+    subject: Offsets | None
+    object: Offsets | None
+    prep: Offsets | None
+    agents: list[Offsets]
+    patients: list[Offsets]
+    obliques: list[list[str | Offsets]]
+    """Each is a preposition and the offsets of its object."""
+    negated: bool
+    passive: bool
+    quoted: bool
+    realis: bool
+
+
+class VectorRecord(TypedDict):
+    encoder: str
+    precision: str
+    data: str
+
+
+class ContextRecord(TypedDict):
+    data: str
+    attention: list[list[float]]
+    """Each is the offset of an event and its weight."""
+
+
+class MentionRecord(TypedDict):
+    name: str
+    span: Offsets
+
+
+class MarkingRecord(TypedDict):
+    """What a file's format says of the text that begins at this token."""
+
+    headings: list[Offsets]
+    markup: list[Offsets]
+
+
+class Flag(TypedDict):
+    """A record that says all by being there."""
+
+
+@dataclass(frozen=True)
+class Slot(Generic[R]):
+    """A token extension that holds one type of record."""
+
+    name: str
+
+
+EVENT = Slot[EventRecord]("narrative_event")
+EXTRACTED = Slot[Flag]("narrative_extracted")
+VECTOR = Slot[VectorRecord]("narrative_vector")
+CONTEXT = Slot[ContextRecord]("narrative_context")
+MENTION = Slot[MentionRecord]("narrative_mention")
+FIXED_START = Slot[Flag]("narrative_fixed_start")
+MARKING = Slot[MarkingRecord]("narrative_marking")

@@ -1,0 +1,31 @@
+"""What a file's format says of its text, which the text alone does not show."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from ...annotations import storage
+from ...annotations.records import MARKING, MarkingRecord
+
+Range = tuple[int, int]
+
+
+class Marking(NamedTuple):
+    headings: list[Range]
+    markup: list[Range]
+
+
+def mark_text(doc: Doc, *, headings: Iterable[Range] = (), markup: Iterable[Range] = ()) -> None:
+    """Say, before the Doc is parsed, which ranges of its characters are headings, and which are to go unread."""
+    ranges = [sorted([start, end] for start, end in own if end > start) for own in (headings, markup)]
+    if any(ranges) and len(doc):
+        storage.put(doc, MARKING, 0, MarkingRecord(headings=ranges[0], markup=ranges[1]))
+
+
+def marking_of(doc: Doc) -> Marking:
+    marking = Marking([], [])
+    for offset, record in storage.find(doc, MARKING):
+        marking.headings.extend((offset + start, offset + end) for start, end in record["headings"])
+        marking.markup.extend((offset + start, offset + end) for start, end in record["markup"])
+    return marking
