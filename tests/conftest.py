@@ -34,6 +34,19 @@ def pipeline(*names, **configs):
     return nlp
 
 
+def describe(event):
+    """lemma(agents, patients; preposition=object), by heads, then flags: !negated, ?not realis, ^passive, "quoted."""
+    roles = ", ".join("+".join(span.root.text for span in spans) or "-" for spans in (event.agents, event.patients))
+    obliques = "".join(f"; {word}={span.root.text}" for word, span in event.obliques)
+    flags = {
+        "!": event.negated,
+        "?": not (event.realis or event.negated),
+        "^": event.passive,
+        '"': event.quoted,
+    }
+    return f"{event.lemma}({roles}{obliques})" + "".join(flag for flag, is_set in flags.items() if is_set)
+
+
 def python(*arguments, **options):
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)

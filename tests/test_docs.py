@@ -22,6 +22,7 @@ def numbers_apart(text):
     return [part.split() for part in parts[::2]], [float(number) for number in parts[1::2]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code, output", EXAMPLES)
 def test_examples_print_what_the_docs_show(code, output, tmp_path, monkeypatch, capsys, request):
     if "alice.txt" in code:

@@ -1,6 +1,7 @@
 from collections import Counter
 
 import pytest
+from spacy.tokens import Doc
 
 from spacy_narrative.extraction.characters.names import Name, group_names
 
@@ -16,6 +17,7 @@ def test_a_joint_event_is_in_both_chains(linker):
     }
 
 
+@pytest.mark.slow
 def test_a_far_mention_is_the_same_character(linker):
     doc = linker("Edda left home. " + "Snow fell. " * 2500 + "Edda returned. Jonas greeted Edda.")
     assert chains(doc) == {"Edda": ["agent leave", "agent return", "patient greet"], "Jonas": ["agent greet"]}
@@ -44,6 +46,28 @@ def test_given_coreference_is_followed(parser, linker):
     for name, i in (("Anna", 0), ("Mary", 2)):
         doc.spans["coref_clusters_1"] = [doc[i : i + 1], doc[4:5]]
         assert "agent smile" in chains(linker.get_pipe("character_linker")(doc))[name]
+
+
+@pytest.fixture
+def fastcoref():
+    Doc.set_extension("coref_clusters", default=None)
+    yield
+    Doc.remove_extension("coref_clusters")
+
+
+@pytest.mark.parametrize("name, offsets", [("Anna", (0, 4)), ("Mary", (9, 13))])
+def test_fastcorefs_clusters_are_followed(parser, linker, fastcoref, name, offsets):
+    doc = parser("Anna met Mary. She smiled.")
+    doc._.coref_clusters = [[offsets, (15, 18)]]
+    assert "agent smile" in chains(linker.get_pipe("character_linker")(doc))[name]
+
+
+def test_a_plural_cluster_swallows_no_one(parser, linker):
+    doc = parser("Anna and Tom arrived. They ate. Anna left.")
+    doc.spans["coref_clusters_1"] = [doc[0:3], doc[5:6]]
+    doc.spans["coref_clusters_2"] = [doc[0:1], doc[8:9]]
+    found = chains(linker.get_pipe("character_linker")(doc))
+    assert found == {"Anna": ["agent arrive", "agent leave"], "Tom": ["agent arrive"]}
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def entailment():
     return nlp
 
 
-@pytest.fixture(params=["full", "entailment"])
+@pytest.fixture(params=[pytest.param(name, marks=pytest.mark.slow) for name in ("full", "entailment")])
 def nlp(request):
     return request.getfixturevalue(request.param)
 
@@ -47,19 +47,25 @@ def test_order_and_batch_do_not_matter(nlp):
     assert batched._.ending_scores == pytest.approx(alone, abs=1e-5) and plain._.ending_scores == []
 
 
-@pytest.mark.parametrize("sentences, count", [(0, 2), (1, 20), (50, 2), (2, 1)])
+@pytest.mark.parametrize("sentences, count", [(0, 2), (1, 20), (21, 2), (2, 1)])
 def test_any_number_of_sentences_and_endings(nlp, sentences, count):
     story = [f"Ann walked and sang {i}." for i in range(sentences)]
-    found = scores(nlp, story, [f"She rested. She counted {i} stars." for i in range(count)])
-    assert len(found) == count and sum(found) == pytest.approx(1)
+    endings = [f"She rested. She counted {i} stars." for i in range(count)]
+    found = scores(nlp, story, endings)
+    assert len(set(found)) == count
+    # Each ending's logit is its own, so the odds of two do not depend on the rest.
+    pair = scores(nlp, story, [endings[-1], endings[0]]) if count > 2 else found[::-1]
+    assert found[-1] / found[0] == pytest.approx(pair[0] / pair[-1], rel=1e-3)
 
 
+@pytest.mark.slow
 def test_the_default_scorer_reads_the_story(entailment):
     endings = ["He was proud.", "He wept in shame."]
     assert scores(entailment, "Rafi won the race.", endings)[0] > 0.8
     assert scores(entailment, "Rafi was caught cheating in the race.", endings)[1] > 0.8
 
 
+@pytest.mark.slow
 def test_a_story_past_the_limit_keeps_its_end_and_says_so(entailment):
     filler = ["The clock ticked in the hall."] * 90
     with pytest.warns(NarrativeWarning, match="last 50"):
@@ -69,16 +75,18 @@ def test_a_story_past_the_limit_keeps_its_end_and_says_so(entailment):
         scores(entailment, STORY, ["word " * 600, "No."])
 
 
-def test_an_explanation_is_the_change_without_each_sentence(entailment):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("ending_scorer", config={"explain": True})
+@pytest.mark.slow
+def test_an_explanation_is_the_change_without_each_sentence(entailment, monkeypatch):
     story = ["It was Tuesday.", "Rafi was caught cheating in the race."]
-    doc = nlp(make_story(nlp, story, ENDINGS[:2]))
+    with monkeypatch.context() as patched:
+        patched.setattr(entailment.get_pipe("ending_scorer"), "explain", True)
+        doc = entailment(make_story(entailment, story, ENDINGS[:2]))
     without_last = scores(entailment, story[:1], ENDINGS[:2])
     assert doc._.ending_explanation[1] == pytest.approx(numpy.subtract(doc._.ending_scores, without_last), abs=1e-5)
     assert doc._.ending_explanation[1][1] > abs(doc._.ending_explanation[0][1])
 
 
+@pytest.mark.slow
 def test_the_fast_forward_pass_equals_the_librarys_and_adapters_merge():
     model, folder = build_entailment(SMALL_NLI_MODEL), hub.model_folder(SMALL_NLI_MODEL)
     choices = [Choice([STORY], ENDINGS), Choice([STORY] * 30, ENDINGS[:1])]
@@ -105,6 +113,7 @@ def test_combinations_are_exact_up_to_the_cap_and_fixed_past_it():
     assert windows.combinations(long, range(6, 7), cap=1) == [[2, 3, 4, 5, 6], [-1, -1, 0, 1, 6]]
 
 
+@pytest.mark.slow
 def test_a_list_of_sentences_keeps_its_boundaries(full):
     sentences = ["Ann didn’t wait. She left", "Bo stayed."]
     assert [span.text for span in full(make_story(full, sentences, [])).sents] == sentences

@@ -3,26 +3,12 @@ import textwrap
 
 import pytest
 import spacy
-from conftest import pipeline
+from conftest import describe, pipeline
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_narrative import NarrativeError
-
-
-def describe(event):
-    """lemma(agents, patients; preposition=object), by heads, then flags: !negated, ?not realis, ^passive, "quoted."""
-    roles = ", ".join("+".join(span.root.text for span in spans) or "-" for spans in (event.agents, event.patients))
-    obliques = "".join(f"; {word}={span.root.text}" for word, span in event.obliques)
-    flags = {
-        "!": event.negated,
-        "?": not (event.realis or event.negated),
-        "^": event.passive,
-        '"': event.quoted,
-    }
-    return f"{event.lemma}({roles}{obliques})" + "".join(flag for flag, is_set in flags.items() if is_set)
-
 
 CASES = {
     "The ferryman rowed toward the island. His dog barked.": "row(ferryman, -; toward=island) bark(dog, -)",
@@ -118,10 +104,11 @@ def test_a_sentence_about_a_chapter_is_no_heading(linker):
 
 
 @given(st.text(alphabet=" \n\r\t\"'“’.?-aI😴", max_size=25))
-def test_any_text_gives_events_and_characters(linker, text):
-    doc = linker(text)
+def test_any_paragraph_leaves_the_next_as_it_is(linker, text):
+    doc = linker(text := f"{text}\n\nMary sold the horse.")
     assert all(text[e.predicate.idx :].startswith(e.to_dict()["text"]) for e in doc._.events)
-    assert all(character.mentions for character in doc._.characters)
+    assert describe(doc._.events[-1]) == "sell(Mary, horse)"
+    assert [character.events[-1:] for character in doc._.characters if character.name == "Mary"] == [doc._.events[-1:]]
 
 
 def test_a_chain_of_verbs_longer_than_the_stack(linker):
@@ -137,6 +124,7 @@ def test_a_chain_of_verbs_longer_than_the_stack(linker):
     assert linker.get_pipe("event_extractor")(doc)._.events[-1].agents[0].text == "Ann"
 
 
+@pytest.mark.slow
 def test_other_kinds_come_on_request():
     config = {"pretrained": "litbank", "kinds": ["verb", "state", "noun"]}
     nlp = pipeline("event_extractor", event_extractor=config)

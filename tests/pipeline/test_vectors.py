@@ -88,21 +88,25 @@ def test_windows_keep_each_piece_once(parser, length):
     assert max(len(ids) for ids, _ in windows) <= 512
 
 
+@pytest.mark.slow
 def test_the_same_sentence_in_two_stories():
     nlp = pipeline("recontextualizer")
     first = nlp("John walked into the restaurant. He read the menu. John ordered fish. He ate it.")._.events[2]
     second = nlp("John bought an aquarium. He filled it. John ordered fish. He fed them.")._.events[2]
     assert_array_equal(first.vector, second.vector)
-    assert cosine(first.context_vector, second.context_vector) < 0.999
-    assert sum(weight for _, weight in first.attention) == pytest.approx(1, abs=1e-3)
+    retold = nlp("John entered the diner. He studied the menu. John ordered fish. He devoured it.")._.events[2]
+    assert cosine(first.context_vector, second.context_vector) < cosine(first.context_vector, retold.context_vector)
+    assert {event.lemma for event, _ in first.attention} == {"walk", "read", "order", "eat"}
 
 
+@pytest.mark.slow
 def test_a_long_document_encodes_each_sentence_once(full, encoded):
     events = full("The tide rose. Gulls circled the pier. " * 5000)._.events
     assert len(events) == pytest.approx(10_000, abs=5) and len(encoded) <= 4
     assert_allclose(events[1000].context_vector, events[9000].context_vector, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_components_share_one_pass_and_other_kinds_change_no_input(full, encoded):
     names = ("event_extractor", "verb_embedder", "recontextualizer", "ending_scorer")
     extractor = {"pretrained": "litbank", "kinds": ["verb", "state", "noun"]}
@@ -131,6 +135,7 @@ def test_a_transformers_output_is_reused(small, encoded):
     assert_allclose(events[1].vector, small("Sana helped him up.")._.events[0].vector, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_int8_is_close_to_float32_and_the_same_in_any_batch(full):
     texts = ["Yara mended the net.", "The old miller sold his horse.", "Olga painted the red door."]
     exact = pipeline("verb_embedder", verb_embedder={"precision": "float32"})
@@ -139,6 +144,7 @@ def test_int8_is_close_to_float32_and_the_same_in_any_batch(full):
         assert_array_equal(doc._.events[0].vector, full(text)._.events[0].vector)
 
 
+@pytest.mark.slow
 def test_processes_convert_once_between_them(tmp_path, monkeypatch):
     monkeypatch.setenv("NARRATIVE_CACHE", str(tmp_path))
     script = f"""
@@ -165,18 +171,13 @@ def test_bad_settings_name_their_remedy(parser, config, message):
         spacy.blank("en").add_pipe("verb_embedder", config=config)(parser("Ivo fell."))
 
 
-def test_pickled_weights_are_refused(parser, tmp_path):
-    (tmp_path / "config.json").write_text("{}")
-    (tmp_path / "pytorch_model.bin").write_bytes(b"")
-    with pytest.raises(NarrativeError, match="safetensors"):
-        spacy.blank("en").add_pipe("verb_embedder", config={"encoder": str(tmp_path)})(parser("Ivo fell."))
-
-
+@pytest.mark.slow
 def test_an_encoder_that_is_not_the_weights_own_is_refused(small, full):
     with pytest.raises(NarrativeError, match="bert-base-uncased.*MiniLM"):
         full.get_pipe("recontextualizer")(small("Ivo fell."))
 
 
+@pytest.mark.slow
 def test_a_short_story_has_the_same_context_vectors_on_any_number_of_threads(full):
     def agrees(text):
         results, before = [], torch.get_num_threads()

@@ -13,8 +13,11 @@ from thinc.api import Adam, fix_random_seed
 
 from spacy_narrative import make_story
 from spacy_narrative.formats.stories import read_stories, write_stories
+from spacy_narrative.models.weights import SHIPPED, Weights
 from spacy_narrative.training.cache import FeatureCache
 from spacy_narrative.training.story_reader import story_examples
+
+pytestmark = pytest.mark.slow
 
 STORIES = read_stories(SAMPLE)[:8]
 BLOCK = {"encoder": SMALL_ENCODER, "head_width": 16, "dropout": 0.0}
@@ -72,7 +75,8 @@ def test_each_scorer_learns_a_tiny_set_and_runs_in_a_pipeline(name, settings, st
     loaded = parser.create_pipe("ending_scorer", config={"pretrained": str(tmp_path)})
     docs = [loaded(parser(make_story(parser, story.story, story.endings))) for story in STORIES]
     assert sum(numpy.argmax(doc._.ending_scores) == story.label for doc, story in zip(docs, STORIES)) >= 7
-    assert len(loaded(parser(make_story(parser, [], ["She ran.", "Oh!", "It rained."])))._.ending_scores) == 3
+    storyless = loaded(parser(make_story(parser, [], [*STORIES[0].endings, "Oh!"])))._.ending_scores
+    assert len(storyless) == 3 and numpy.isfinite(storyless).all()
 
 
 def test_the_recontextualizer_learns_a_tiny_set(parser):
@@ -130,6 +134,10 @@ def test_spacy_train_adapts_the_entailment_scorer(tmp_path):
     )
     meta = json.loads((tmp_path / "model-last/ending_scorer/meta.json").read_text())
     assert "temperature" not in meta and meta["encoder"] == "cross-encoder/nli-deberta-v3-base"
+    before, after = (
+        Weights.from_disk(at).tensors for at in (SHIPPED / "entailment", tmp_path / "model-last/ending_scorer")
+    )
+    assert 1e-5 < max(float((after[name] - before[name]).abs().max()) for name in before) < 0.05
 
 
 def test_every_entry_point_resolves():

@@ -1,9 +1,10 @@
 import json
 import pickle
+from dataclasses import replace
 
 import pytest
 import spacy
-from conftest import python
+from conftest import SMALL_ENCODER, python
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
@@ -11,7 +12,9 @@ from spacy.tokens import Doc, DocBin
 from spacy_narrative import NarrativeError, make_story
 from spacy_narrative.annotations import storage
 from spacy_narrative.annotations.records import EVENT
+from spacy_narrative.models import hub
 from spacy_narrative.models.weights import SHIPPED, Weights
+from spacy_narrative.pipeline import defaults
 
 SUMMARY = """
 def summary(doc):
@@ -23,6 +26,7 @@ summary = scope["summary"]
 STORY = ("Mary trained all winter. She didn't lose the race.", ["She was proud.", "She wept."])
 
 
+@pytest.mark.slow
 def test_docs_are_whole_in_a_new_process(full, tmp_path):
     doc = full(make_story(full, *STORY))
     (tmp_path / "bytes").write_bytes(doc.to_bytes())
@@ -53,6 +57,7 @@ def test_events_survive_merging_and_slicing(linker, texts):
     assert [event.to_dict() for event in last._.events] == [event.to_dict() for event in docs[-1]._.events]
 
 
+@pytest.mark.slow
 def test_a_saved_pipeline_gives_equal_results(full, tmp_path):
     full.to_disk(tmp_path)
     loaded = spacy.load(tmp_path)
@@ -62,6 +67,7 @@ def test_a_saved_pipeline_gives_equal_results(full, tmp_path):
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.slow
 def test_two_processes(method, tmp_path):
     (tmp_path / "run.py").write_text(f"""
 import multiprocessing, spacy, torch
@@ -76,6 +82,24 @@ if __name__ == "__main__":
 """)
     result = python(tmp_path / "run.py")
     assert result.stdout.strip() == "[[768], [], [768]]", result.stderr
+
+
+def test_later_defaults_do_not_change_a_saved_pipeline(parser, tmp_path, monkeypatch):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("verb_embedder", config={"encoder": SMALL_ENCODER})
+    before = summary_of(nlp(parser("Ivo was tired. He fell.")))
+    nlp.to_disk(tmp_path)
+    extractor = {"pretrained": "events", "kinds": ["verb", "state"], "reparse": True}
+    monkeypatch.setattr(defaults, "CURRENT", replace(defaults.CURRENT, extractor=extractor, int8=[SMALL_ENCODER]))
+    monkeypatch.setitem(hub.REVISIONS, SMALL_ENCODER, "a-later-commit")
+    loaded = spacy.load(tmp_path)
+    assert summary_of(loaded(parser("Ivo was tired. He fell."))) == before
+    assert loaded.get_pipe("verb_embedder").spec.name == f"{SMALL_ENCODER}@{hub.model_folder(SMALL_ENCODER).name}"
+    assert len(spacy.blank("en").add_pipe("character_linker")(parser("Ivo was tired. He fell."))._.events) == 2
+
+
+def summary_of(doc):
+    return [(event.to_dict(), event.vector.tolist()) for event in doc._.events]
 
 
 def test_newer_formats_ask_for_an_upgrade(linker, tmp_path):

@@ -1,0 +1,40 @@
+"""A floor for each shipped model, on a few dev items. Each lies below today's figure and far above a broken model's."""
+
+import numpy
+import pytest
+from conftest import SAMPLE
+
+from spacy_narrative import make_story, read_stories
+from spacy_narrative.datasets import litbank
+from spacy_narrative.evaluation import extraction
+from spacy_narrative.pipeline.loading import load_scorer
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def few_passages(data, monkeypatch):
+    files = litbank._split_files
+    monkeypatch.setattr(litbank, "_split_files", lambda *arguments: files(*arguments)[:3])
+
+
+def test_roles(data, saved):
+    sentences = (data / "ud_ewt/en_ewt-ud-dev.conllu").read_text(encoding="utf-8").split("\n\n")
+    assert extraction.evaluate_roles(saved("\n\n".join(sentences[:1500:10])))["f1"] > 0.8
+
+
+@pytest.mark.parametrize("weights, floor", [("events", 0.55), ("litbank", 0.68)])
+def test_realis(few_passages, weights, floor):
+    assert extraction.evaluate_realis(weights, "dev")["f1"] > floor
+
+
+def test_pronouns(few_passages):
+    figures = extraction.evaluate_pronouns("characters", "dev")
+    assert figures["accuracy"] > max(0.6, figures["controls"]["nearest_mention"]["accuracy"] + 0.15)
+
+
+@pytest.mark.parametrize("weights, count, floor", [("entailment", 24, 0.85), ("recontext", 60, 0.66)])
+def test_endings(weights, count, floor):
+    nlp, stories = load_scorer(weights).nlp, read_stories(SAMPLE)[:count]
+    docs = nlp.pipe(make_story(nlp, story.story, story.endings) for story in stories)
+    assert numpy.mean([numpy.argmax(doc._.ending_scores) == story.label for doc, story in zip(docs, stories)]) > floor
