@@ -7,6 +7,7 @@ from .annotations.extensions import register_where_absent as _register_where_abs
 from .annotations.stories import make_story
 from .annotations.views import Character, Event
 from .errors import NarrativeError, NarrativeWarning
+from .extraction.text.marking import make_document
 from .formats.documents import read_documents
 from .formats.stories import read_stories
 from .visualize.display import render
@@ -17,6 +18,7 @@ __all__ = [
     "Event",
     "NarrativeError",
     "NarrativeWarning",
+    "make_document",
     "make_story",
     "read_documents",
     "read_stories",

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from ..errors import check_option
-from ..formats.documents import Reading
+from ..formats.documents import ReadOptions
 from .output import check_output, check_texts_folder, emit, say
 from .stories import DEFAULT_SCORER, SCORER_HELP, Encoding
 
@@ -58,7 +58,7 @@ def extract(
     check_option("--precision", precision, (*PRECISIONS, None))
     as_docs = output is not None and output.suffix.lower() == DOCBIN
     settings = Settings(pipeline, events, _kinds(kinds), characters, vectors, precision, as_docs)
-    reading = Reading(text_column, id_column, encoding)
+    reading = ReadOptions(text_column, id_column, encoding)
     check_output(output)
     check_texts_folder(texts, paths)
     tally = run.extract(
@@ -89,6 +89,6 @@ def render(
 
     check_output(output)
     settings = Settings(pipeline, events, _kinds(kinds), vectors=vectors)
-    reading = Reading(text_column, id_column, encoding)
+    reading = ReadOptions(text_column, id_column, encoding)
     docs, titles = docs_to_view(file, input_files([file], output, reading), reading, settings, scorer)
     emit([render_page(docs, titles)], output)

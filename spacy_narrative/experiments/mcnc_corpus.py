@@ -60,7 +60,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
         folder.mkdir()
         rows = 0
         for batch in minibatch(enumerate(tqdm(documents, desc=output.name, unit=" documents")), _DOCUMENTS_AT_ONCE):
-            docs = run_by_paragraph(nlp, [document.text for _, document in batch])
+            docs = run_by_paragraph(nlp, [document for _, document in batch])
             for (number, document), doc in zip(batch, docs):
                 events = corpora[mcnc.split_of(document.text)][f"{number} {document.id}"] = list(
                     _occurrences(doc, rows)

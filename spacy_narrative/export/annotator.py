@@ -1,7 +1,7 @@
 """Running the pipeline over a batch of documents of any length."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,9 +14,9 @@ from ..errors import InputError, ModelError, PipelineError
 from ..extraction.text.sentences import sentences_of
 from ..formats.documents import Document
 from ..pipeline.loading import PARSER, load_parser
-from ..pipeline.parsing import run_by_paragraph
+from ..pipeline.parsing import check_prose, run_by_paragraph
 from ..pipeline.stock import pipes_made_by
-from .records import WHOLE_SENTENCE_CHARS, event_records, pack
+from .records import WHOLE_SENTENCE_CHARS, event_records, pack, place_of
 
 
 class Task(NamedTuple):
@@ -70,6 +70,17 @@ def _for_msgpack(meta: dict[str, Any]) -> Any:
     return json.loads(json.dumps(meta), parse_int=lambda text: int(text) if -(2**63) <= int(text) < 2**64 else text)
 
 
+def _prose_only(tasks: Iterable[Task], errors: list[str]) -> Iterator[Task]:
+    """What is refused here needs no pipeline to be loaded."""
+    for task in tasks:
+        try:
+            check_prose(task.document.text, task.document.markup)
+        except InputError as error:
+            errors.append(f"Document {task.document.id}: {error}")
+        else:
+            yield task
+
+
 class Annotator:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -80,15 +91,16 @@ class Annotator:
         return build_pipeline(self.settings)
 
     def docs(self, documents: Sequence[Document]) -> list[Doc]:
-        docs = run_by_paragraph(self.nlp, [document.text for document in documents])
-        for doc in docs:
-            longest = max((span.end_char - span.start_char for span in sentences_of(doc)), default=0)
+        docs = run_by_paragraph(self.nlp, documents)
+        for document, doc in zip(documents, docs):
+            places = (place_of(sentence, document) for sentence in sentences_of(doc))
+            longest = max((end - start for start, end in places), default=0)
             limits.check_limit("A sentence's length", longest, limits.MAX_SENTENCE_CHARS, "Check that it is prose.")
         return docs
 
     def __call__(self, batch: Batch) -> Result:
         result = Result([], [str(item) for item in batch if isinstance(item, InputError)], [])
-        tasks = [item for item in batch if isinstance(item, Task)]
+        tasks = list(_prose_only((item for item in batch if isinstance(item, Task)), result.errors))
         docs = DocBin(store_user_data=True)
         if tasks:
             self.nlp  # noqa: B018  (a pipeline that fails to load is no document's fault)

@@ -5,27 +5,43 @@ from collections.abc import Iterator
 from typing import Any, cast
 
 import srsly
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..annotations.views import get_events
+from ..extraction.text.marks import LINE_END
 from ..extraction.text.sentences import sentences_of
+from ..extraction.text.tokens import MARKUP_TAG
 from ..formats.documents import Document
 from ..formats.exported import FORMAT, HEADS, ROLES, VECTORS, ExportedEvent
+from ..formats.prose import Range
 
 # Repeating a sentence for each of its events is quadratic, so a longer one is given whole only once.
 WHOLE_SENTENCE_CHARS = 2_000
 _EXCERPT_MARGIN = 250
 
 
+def place_of(sentence: Span, document: Document) -> Range:
+    """Where a sentence is, without the lines of code or other markup that hang on either end of it."""
+    start, end = sentence.start_char, sentence.end_char
+    if not document.markup:
+        return start, end
+    words = [token for token in sentence if not token.is_space and token.tag_ != MARKUP_TAG]
+    if not words:
+        return start, start
+    line_end = LINE_END.search(document.text, words[-1].idx + len(words[-1]), end)
+    line_starts = (found.end() for found in LINE_END.finditer(document.text, start, words[0].idx))
+    return max(line_starts, default=start), line_end.start() if line_end else end
+
+
 def event_records(document: Document, doc: Doc, *, vectors: bool) -> Iterator[ExportedEvent]:
     """One record an event, with offsets into the original text."""
-    sentences, sentence = iter(sentences_of(doc)), doc[:0]
+    sentences, sentence, place = iter(sentences_of(doc)), doc[:0], (0, 0)
     for event in get_events(doc):
         is_first = event.predicate.i >= sentence.end
         while event.predicate.i >= sentence.end:
             sentence = next(sentences)
         fields: Any = event.to_dict()
-        start, end = sentence.start_char, sentence.end_char
+        start, end = place = place_of(sentence, document) if is_first else place
         if is_excerpt := end - start > WHOLE_SENTENCE_CHARS and not is_first:
             start, end = max(start, fields["start"] - _EXCERPT_MARGIN), min(end, fields["end"] + _EXCERPT_MARGIN)
         spans = [span for role in ROLES for span in fields[role]]

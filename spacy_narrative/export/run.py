@@ -13,7 +13,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..errors import InputError
-from ..formats.documents import Document, Reading, UnreadRecords, scan_documents
+from ..formats.documents import Document, ReadOptions, UnreadRecords, scan_documents
 from ..formats.exported import VECTORS
 from ..formats.folders import list_files
 from ..formats.outputs import check_spares, without_output
@@ -67,7 +67,7 @@ def _digest(batch: Batch) -> str:
     return hashlib.sha256(ascii(batch).encode()).hexdigest()
 
 
-def input_files(paths: Sequence[Path], output: Path | None, reading: Reading) -> list[Path]:
+def input_files(paths: Sequence[Path], output: Path | None, reading: ReadOptions) -> list[Path]:
     """The files to read, once it is certain that the output will replace none of them."""
     files = list_files(paths) if reading.takes_exports else without_output(list_files(paths), output)
     if output is not None:
@@ -92,7 +92,7 @@ def extract(
     output: Path | None,
     settings: Settings,
     *,
-    reading: Reading | None = None,
+    reading: ReadOptions | None = None,
     texts: Path | None = None,
     processes: int | None = None,
     ray: str | None = None,
@@ -101,7 +101,7 @@ def extract(
     """Write the events of every document. With an output file, an interrupted run resumes when repeated."""
     if output is not None:
         format_of(output)
-    reading = reading or Reading()
+    reading = reading or ReadOptions()
     documents = scan_documents(input_files(paths, output, reading), reading)
     batches, tally = _batches(documents, SavedTexts(texts) if texts else None), Tally()
     progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)

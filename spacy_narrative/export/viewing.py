@@ -7,16 +7,17 @@ from spacy.tokens import Doc
 
 from ..annotations.stories import make_story
 from ..errors import InputError
-from ..formats.documents import Document, Reading, documents_in, holds_records, scan_documents
+from ..formats.documents import Document, ReadOptions, documents_in, holds_records, scan_documents
 from ..formats.rows import Columns
 from ..formats.sources import open_source, source_name
 from ..formats.stories import STORY_COLUMNS, Story, stories_in
 from ..formats.tables import or_raise, rows_in
+from ..pipeline.parsing import run_by_paragraph
 from ..pipeline.stock import pipes_made_by
 from .annotator import Annotator, Settings, build_pipeline
 
 
-def _stories_or_documents(path: Path, reading: Reading) -> tuple[list[Story], list[Document]]:
+def _stories_or_documents(path: Path, reading: ReadOptions) -> tuple[list[Story], list[Document]]:
     """Standard input can be opened only once, so one opening serves both to tell which it is and to read it."""
     columns = reading.columns
     either = Columns(
@@ -33,7 +34,7 @@ def _stories_or_documents(path: Path, reading: Reading) -> tuple[list[Story], li
 
 
 def docs_to_view(
-    path: Path, files: Sequence[Path], reading: Reading, settings: Settings, scorer: str
+    path: Path, files: Sequence[Path], reading: ReadOptions, settings: Settings, scorer: str
 ) -> tuple[list[Doc], list[str]]:
     """The Docs of a file, or of a folder's files, and their titles."""
     stories: list[Story] = []
@@ -45,8 +46,8 @@ def docs_to_view(
         nlp = build_pipeline(settings)
         if not pipes_made_by(nlp, "ending_scorer"):
             nlp.add_pipe("ending_scorer", config={"pretrained": scorer, "explain": True})
-        docs = nlp.pipe(make_story(nlp, story.story, story.endings) for story in stories)
-        return list(docs), [str(story.id) for story in stories]
+        docs = run_by_paragraph(nlp, [make_story(nlp, story.story, story.endings) for story in stories])
+        return docs, [str(story.id) for story in stories]
     if not any(document.text.strip() for document in documents):
         raise InputError.at(source_name(path), None, "holds no text. Check that it is the right file.")
     titles = [str(document.meta.get("title") or Path(document.id).name) for document in documents]

@@ -49,7 +49,7 @@ class UnreadRecords(InputError):
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """What the user says about their files."""
 
     text_column: str | None = None
@@ -92,7 +92,7 @@ def _documents(id: str, prose: Prose, meta: dict[str, Any]) -> Iterator[Document
         yield Document(name, text[start:end], meta, start, headings, markup, text if left_out else None)
 
 
-def documents_of_row(row: FileRow, reading: Reading) -> list[Document] | list[InputError]:
+def documents_of_row(row: FileRow, reading: ReadOptions) -> list[Document] | list[InputError]:
     try:
         text_name = row.name_of(reading.text_column or "text")
         id_names = (reading.id_column,) if reading.id_column else _ID_KEYS
@@ -127,7 +127,7 @@ def _prose(source: Source) -> Prose:
     return prose
 
 
-def documents_in(source: Source, reading: Reading) -> Iterator[Document | InputError]:
+def documents_in(source: Source, reading: ReadOptions) -> Iterator[Document | InputError]:
     is_gigaword = kind_of(source) == "gigaword"
     if not (is_gigaword or holds_records(source, reading.columns)):
         yield from _documents(source.name, _prose(source), {})
@@ -146,7 +146,7 @@ def documents_in(source: Source, reading: Reading) -> Iterator[Document | InputE
         logger.warning("%s holds no documents. Check that it is the right file.", source.name)
 
 
-def _scan(files: Iterable[Path], reading: Reading) -> Iterator[Document | InputError]:
+def _scan(files: Iterable[Path], reading: ReadOptions) -> Iterator[Document | InputError]:
     for path in files:
         try:
             with open_source(path, reading.encoding) as source:
@@ -158,13 +158,13 @@ def _scan(files: Iterable[Path], reading: Reading) -> Iterator[Document | InputE
             yield error
 
 
-def scan_documents(files: Iterable[Path], reading: Reading | None = None) -> Iterator[Document | InputError]:
+def scan_documents(files: Iterable[Path], reading: ReadOptions | None = None) -> Iterator[Document | InputError]:
     """Each document, or the error in its place, so that one bad record or file does not end a long run."""
     repeated: set[str] = set()
     # A temporary database moves to disk as it grows, which a set of a corpus's ids would not.
     with closing(sqlite3.connect("", check_same_thread=False)) as seen:
         seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY) WITHOUT ROWID")
-        for item in _scan(files, reading or Reading()):
+        for item in _scan(files, reading or ReadOptions()):
             if isinstance(item, Document) and len(repeated) < _REPEATED_IDS_SHOWN and item.id not in repeated:
                 key = item.id.encode(errors="backslashreplace")
                 if not seen.execute("INSERT OR IGNORE INTO ids VALUES (?)", (key,)).rowcount:
@@ -183,4 +183,4 @@ def read_documents(
 ) -> Iterator[Document]:
     """Yield each document of these files and folders, as the commands read them. The first bad one raises."""
     files = list_files(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
-    return or_raise(scan_documents(files, Reading(text_column, id_column, encoding)))
+    return or_raise(scan_documents(files, ReadOptions(text_column, id_column, encoding)))

@@ -14,9 +14,11 @@ from spacy.tokens import Doc
 from .. import limits
 from ..annotations.tokenizing import tokenize
 from ..extraction.text.adopting import WORD_ANNOTATIONS
+from ..extraction.text.marking import Range, make_document, marking_of
 from ..extraction.text.passages import Passage, SentenceStarts, assemble, check_sentence_lengths, passages
 from ..extraction.text.tokens import unparsed_copy, with_marks_read
 from ..extraction.text.vocabulary import Lexicon, Vocabulary
+from ..formats.documents import Document
 from .stock import ENTITY_FACTORIES, PARSERS, SYNTAX_FACTORIES, factories_of, pipes_made_by, run_only
 
 _WORDS_AT_ONCE = 5_000
@@ -74,8 +76,10 @@ def _parsed(
     yield from run(group)
 
 
-def check_prose(text: str) -> None:
+def check_prose(text: str, markup: Sequence[Range] = ()) -> None:
     """Refuse text with nothing to part its words or its sentences. This needs no tokens, and so takes no time."""
+    edges = [0, *(edge for unread in markup for edge in unread), len(text)]
+    text = " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2]))  # Markdown may embed a picture
     bounds = (
         ("A sentence's length", _UNSPACED, limits.MAX_SENTENCE_CHARS),
         ("The length of a sentence with no full stop or line break", _UNBROKEN, limits.MAX_UNPUNCTUATED_CHARS),
@@ -86,11 +90,18 @@ def check_prose(text: str) -> None:
             limits.check_limit(what, longest, limit, "Check that it is prose.")
 
 
-def parse_by_paragraph(nlp: Language, texts: Sequence[str | Doc]) -> list[Doc]:
+def _checked_doc(nlp: Language, text: str | Doc | Document) -> Doc:
+    if isinstance(text, Doc):
+        check_prose(text.text, marking_of(text).markup)
+        return text
+    document = Document("", text) if isinstance(text, str) else text
+    check_prose(document.text, document.markup)
+    return make_document(nlp, document)
+
+
+def parse_by_paragraph(nlp: Language, texts: Sequence[str | Doc | Document]) -> list[Doc]:
     """New Docs of any length, through the components that tag, parse and find entities, and no others."""
-    for text in texts:
-        check_prose(text if isinstance(text, str) else text.text)
-    docs = [tokenize(nlp, text) if isinstance(text, str) else text for text in texts]
+    docs = [_checked_doc(nlp, text) for text in texts]
     if not pipes_made_by(nlp, *PARSERS):
         return run_only(nlp, (doc.copy() for doc in docs), SYNTAX_FACTORIES | ENTITY_FACTORIES)
     unparsed = [Unparsed(nlp, doc) for doc in docs]
@@ -100,7 +111,7 @@ def parse_by_paragraph(nlp: Language, texts: Sequence[str | Doc]) -> list[Doc]:
     return [text.doc for text in unparsed]
 
 
-def run_by_paragraph(nlp: Language, texts: Sequence[str | Doc]) -> list[Doc]:
+def run_by_paragraph(nlp: Language, texts: Sequence[str | Doc | Document]) -> list[Doc]:
     """Run the whole pipeline, which parses each text once. The other components see each text whole."""
     others = set(factories_of(nlp)) - SYNTAX_FACTORIES - ENTITY_FACTORIES
     return run_only(nlp, parse_by_paragraph(nlp, texts), others)

@@ -123,8 +123,15 @@ def test_a_file_that_is_given_up_is_not_counted_as_one_document(saved):
     assert "0 documents done, 0 failed. 1 file could not be read to the end" in result.stderr
 
 
+@pytest.mark.parametrize("text", ["!" * 100_001, "and so on " * 50_001], ids=["no space", "no full stop"])
+def test_what_is_no_prose_is_refused_before_a_pipeline_loads(saved, monkeypatch, text):
+    monkeypatch.setattr("spacy_narrative.export.annotator.build_pipeline", None)
+    result = cli("extract", saved(text, "a.txt"))
+    assert result.exit_code == 1 and "over the limit" in result.stderr and "1 failed" in result.stderr
+
+
 def test_one_long_sentence_is_written_whole_only_once(saved, tmp_path):
-    text = "Ann ran" + " and Bo ate a pie" * 300 + "."
+    text = "Ann ran" + " and Bo ate a pie" * 130 + "."
     nlp = spacy.load("en_core_web_sm")
     nlp.add_pipe("event_extractor")
     annotator = Annotator(Settings())

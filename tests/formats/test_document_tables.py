@@ -16,7 +16,7 @@ from sample_files import parquet_bytes, workbook
 from spacy_narrative import read_documents
 from spacy_narrative.errors import InputError
 from spacy_narrative.formats import sources
-from spacy_narrative.formats.documents import Reading, scan_documents
+from spacy_narrative.formats.documents import ReadOptions, scan_documents
 
 NEWS = [["key", "type", "Body"], ["a", "video", "Ann ran."], ["b", "text", "Bo sat."]]
 NEWS_RECORDS = [dict(zip(NEWS[0], row)) for row in NEWS[1:]]
@@ -155,7 +155,7 @@ def test_the_first_accent_may_come_after_the_sample(saved, monkeypatch, caplog, 
 def test_a_given_encoding_is_used_and_a_bad_byte_costs_one_line(saved):
     assert contents(saved("Zoë".encode("mac-roman"), "a.txt"), encoding="mac-roman")[0][1] == "Zoë"
     path = saved('{"text": "Zoë"}\n'.encode() + b'{"text": "Ren\xe9"}\n{"text": "Tom"}', "a.jsonl")
-    first, error, last = scan_documents([path], Reading(encoding="utf8"))
+    first, error, last = scan_documents([path], ReadOptions(encoding="utf8"))
     assert (first.text, last.text) == ("Zoë", "Tom") and "line 2: is not text in utf-8" in str(error)
     for encoding, message in [("utf-9", "no text encoding"), ("hex", "no text encoding"), ("utf-16", "not text in")]:
         with pytest.raises(InputError, match=message):

@@ -15,9 +15,11 @@ from spacy_narrative.cli.app import narrative
 
 NAMES = (
     "Character Event NarrativeError NarrativeWarning make_story read_documents read_stories register_extensions render"
+    " make_document"
 )
 FUNCTIONS = {"make_story": "nlp story endings", "render": "docs title jupyter", "register_extensions": ""}
 FUNCTIONS |= {
+    "make_document": "nlp document",
     "read_documents": "paths text_column id_column encoding",
     "read_stories": "path encoding all_or_no_labels",
 }

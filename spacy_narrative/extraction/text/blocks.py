@@ -55,6 +55,8 @@ def _heading_lines(words: Words, lines: list[range], follows_label: bool) -> int
 
     def is_bare_title(line: range) -> bool:
         text = words.text(line)
+        if text[-1] in "?!" and is_headline(words, line):
+            return _is_title(text)
         return _is_title(text) and text[0].isupper() and (text[-1].isalnum() or text.isupper())
 
     first = words.text(lines[0][: _LONGEST_HEADING + 1])

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations import storage
 from ...annotations.records import MARKING, MarkingRecord
-
-Range = tuple[int, int]
+from ...annotations.tokenizing import tokenize
+from ...formats.documents import Document
+from ...formats.prose import Range
 
 
 class Marking(NamedTuple):
@@ -21,6 +23,16 @@ def mark_text(doc: Doc, *, headings: Iterable[Range] = (), markup: Iterable[Rang
     ranges = [sorted([start, end] for start, end in own if end > start) for own in (headings, markup)]
     if any(ranges) and len(doc):
         storage.put(doc, MARKING, 0, MarkingRecord(headings=ranges[0], markup=ranges[1]))
+
+
+def make_document(nlp: Language, document: Document) -> Doc:
+    """Make a Doc of what `read_documents` yields, ready to be passed to `nlp`.
+
+    Unlike its plain text, the Doc knows the file's headings and markup.
+    """
+    doc = tokenize(nlp, document.text)
+    mark_text(doc, headings=document.headings, markup=document.markup)
+    return doc
 
 
 def marking_of(doc: Doc) -> Marking:

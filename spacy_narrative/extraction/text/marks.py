@@ -13,7 +13,7 @@ _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _HYPHENS = "-‐‑¬\u00ad"
 _LINE_START = r"(?<![^\n\r])"
 _ONE_LINE_END = r"[ \t]{0,9}(?:\r\n|[\n\r])[ \t>]{0,80}"
-_DASH = r"(?:(?<!-)-{2,3}(?!-)|(?<![—―])[—―]{1,2}(?![—―]))"
+_DASH = r"(?:(?<!-)-{2,3}(?!-)|(?<![—―])[—―]{1,2}(?![—―])|(?<![\d–])–(?!–)|(?<=\d)–(?![\d–]))"
 
 _FOOTNOTE = re.compile(
     r"""\[(?:\d{1,3}(?:[,–-]\ ?\d{1,3}){0,9} | [*†‡]{1,3} | \^\w{1,30} | (?i:note|nb?\.?|fn)\ ?\d{1,3}
@@ -63,6 +63,8 @@ def mend(word: str, norm: str) -> str:
     """A token as it would be typed today. Its norm has lost any markup that stood inside it."""
     if word.isascii() and word.isalnum():
         return word
+    if word == "–":  # what pandoc and word processors make of two hyphens
+        return "--"
     if _MARKUP_IN_WORD.match(word) and norm.isalpha():
         return norm.capitalize() if word[0].isupper() else norm
     joined = _APOSTROPHE.sub("'", _BREAK_IN_WORD.sub("", word))
@@ -125,7 +127,7 @@ def _single_marks(text: str) -> Iterator[Edit]:
     for mark in _SINGLE_MARKS.finditer(text):
         start, end = mark.span()
         before, after = text[max(0, start - 1) : start], text[end : end + 1]
-        if mark[0][0] not in "-—―":
+        if mark[0][0] not in "-–—―":
             accented = unicodedata.normalize("NFC", before + mark[0])[:1]
             yield Edit(start, end) if mark[0] in _INVISIBLE else Edit(start - 1, end, accented)
         elif before and before in ",;:.!?":  # the other mark says it all, and the parser has not met the pair

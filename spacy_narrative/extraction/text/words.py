@@ -38,7 +38,7 @@ class Words:
         if self.forms[i] in ".,;:!?)" and not gap[-1].isspace():
             return False
         return (
-            any(mark.isspace() or mark in "—―" for mark in gap)
+            any(mark.isspace() or mark in "–—―" for mark in gap)
             or "--" in gap
             or (self.forms[i][0].isalnum() and gap[-1] not in "*_`[")
         )
