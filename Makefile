@@ -1,22 +1,39 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOG := .venv/make.log
+EXTRAS := dev,ray
+RUN := $(BIN)/python -m spacy project run
+# Say what is happening, and show the detail only if it fails.
+step = @echo "$(1)"; ($(2)) >>$(LOG) 2>&1 || { tail -n 30 $(LOG); echo "That failed. All the output is in $(LOG)."; exit 1; }
+# Each worker loads its own models, and takes one core.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: all test
+.PHONY: all lint quick test
 
 # Set up, run the main workflow, and show one story.
 all: .venv/ready
-	$(BIN)/python -m spacy project run all
-	$(BIN)/python -m spacy narrative demo
+	$(call step,[1/4] Encoding the stories,$(RUN) convert && $(RUN) featurize)
+	$(call step,[2/4] Pretraining,$(RUN) pretrain-masked && $(RUN) pretrain-binary)
+	$(call step,[3/4] Training and measuring the scorer,$(RUN) train && $(RUN) evaluate)
+	$(call step,[4/4] Building the pipeline's wheel in packages/,$(RUN) assemble && $(RUN) package)
+	@grep -E "^(Data:|\| Accuracy)" $(LOG) | tail -n 2
+	@echo "The figures are in metrics/all.json, and the detail in $(LOG)."
+	@$(BIN)/python -m spacy narrative demo
 
-test: .venv/ready
+lint: .venv/ready
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
-	$(BIN)/python -m pytest
+
+quick: lint
+	$(PYTEST) -m "not slow"
+
+test: lint
+	$(PYTEST)
 
 .venv/ready: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[dev,ray]"
-	$(BIN)/python -m spacy narrative download
-	touch $@
+	@$(PYTHON) -m venv .venv
+	$(call step,Installing the package in .venv,$(BIN)/python -m pip install --constraint constraints.txt --editable ".[$(EXTRAS)]")
+	$(call step,Getting the parser and the encoders,$(BIN)/python -m spacy narrative download)
+	@touch $@

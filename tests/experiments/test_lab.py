@@ -6,7 +6,7 @@ import random
 import numpy
 import pytest
 import spacy
-from conftest import cli
+from conftest import SAMPLE, cli
 
 from spacy_narrative.experiments import mcnc_corpus
 from spacy_narrative.experiments.lab import PaperRow, run_rows
@@ -41,7 +41,7 @@ def test_a_row_that_another_run_adds_meanwhile_is_kept(tmp_path):
 
 def test_preparing_a_corpus_spares_a_folder_of_other_files(tmp_path):
     (tmp_path / "novel.txt").write_text("Ann ran.")
-    result = cli("step", "mcnc-corpus", tmp_path, "--output", tmp_path)
+    result = cli("step", "mcnc-corpus", SAMPLE, "--output", tmp_path)
     assert result.exit_code == 1 and "Name a new folder" in result.stderr
     assert (tmp_path / "novel.txt").read_text() == "Ann ran."
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from spacy_narrative import render
 
+pytestmark = pytest.mark.slow
 HOSTILE = "</script><img src=x onerror=document.title='broken'>"
 
 
