@@ -20,12 +20,15 @@ vars:
   scorer: "--components.ending_scorer"
   on_rocstories: "--paths.train corpus/cloze/pretrain.jsonl --paths.dev corpus/cloze/pretrain_dev.jsonl"
   adapt: "${vars.train} configs/entailment.cfg --paths.dev corpus/entailment/dev.jsonl"
+  reader: "${vars.train} configs/reader.cfg"
+  after: "--components.event_extractor.pretrained"
   cloze_test: "corpus/cloze/test.jsonl"
   ecare_test: "corpus/entailment/ecare.jsonl --no-controls"
   pairs_test: "assets/flipped_pairs.jsonl --pairs --no-controls"
 
   # The corpora that can be fetched, each at one commit.
   litbank: "https://codeload.github.com/dbamman/litbank/zip/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8"
+  gum: "https://codeload.github.com/amir-zeldes/gum/zip/72ce5ac14978a324c2fd18d49484e65292cbe316"
   ud_ewt: "https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb"
   ecare: "https://raw.githubusercontent.com/Waste-Wood/e-CARE/c3b52648adcc919303a297a377811e24d703e197/dataset/Causal_Reasoning"
 
@@ -39,8 +42,10 @@ assets:
   - {dest: assets/cloze_test_test__winter2018.csv, description: "Story Cloze Test 2018 test"}
   - {dest: assets/ROCStories__spring2016.csv, description: "ROCStories 2016"}
   - {dest: assets/ROCStories_winter2017.csv, description: "ROCStories 2017"}
-  # `spacy project assets --extra` fetches these. LitBank comes as an archive, as a `git` asset cannot name a commit.
+  # `spacy project assets --extra` fetches these. Whole repositories come as archives, as a `git` asset cannot name a commit.
   - {dest: assets/litbank.zip, extra: true, url: "${vars.litbank}", description: "LitBank (CC BY 4.0)"}
+  - {dest: assets/gum.zip, extra: true, url: "${vars.gum}", description: "GUM (CC BY; its fiction is non-commercial)"}
+  - {dest: assets/ud_ewt/en_ewt-ud-train.conllu, extra: true, url: "${vars.ud_ewt}/en_ewt-ud-train.conllu", description: "UD English EWT train (CC BY-SA 4.0)"}
   - {dest: assets/ud_ewt/en_ewt-ud-dev.conllu, extra: true, url: "${vars.ud_ewt}/en_ewt-ud-dev.conllu", description: "UD English EWT dev (CC BY-SA 4.0)"}
   - {dest: assets/ecare/train.jsonl, extra: true, url: "${vars.ecare}/train.jsonl", description: "e-CARE train (MIT)"}
   - {dest: assets/ecare/dev.jsonl, extra: true, url: "${vars.ecare}/dev.jsonl", description: "e-CARE dev (MIT)"}
@@ -49,6 +54,7 @@ workflows:
   all: [convert, featurize, pretrain-masked, pretrain-binary, train, evaluate, assemble, package]
   entailment: [convert, entailment-data, train-entailment, train-contrast, train-outcomes, evaluate-entailment]
   events: [train-events, train-litbank, train-characters, evaluate-events]
+  reader: [reader-1, reader-2, reader-3, reader-4, evaluate-reader]
   features: [table-features]
   lstm: [table-lstm]
   mcnc: [mcnc-reuters, mcnc-stories, table-mcnc]
@@ -157,16 +163,53 @@ commands:
     deps: [corpus/cloze, corpus/entailment, assets/flipped_pairs.jsonl, training/entailment/weights]
     outputs: [metrics/entailment.json, metrics/entailment_ecare.json, metrics/entailment_pairs.json]
 
-  # Events and characters.
+  # The reader. A run that was stopped goes on after its last whole stage.
+  - name: reader-1
+    help: "Train the reader on two treebanks and LitBank: the first of four stages"
+    script: ["${vars.reader} --output training/reader-1"]
+    deps: [configs/reader.cfg]
+    outputs: [&reader1 training/reader-1/model-last/event_extractor]
+
+  - name: reader-2
+    help: "The second stage"
+    script: ["${vars.reader} --output training/reader-2 --vars.stage 2 ${vars.after} training/reader-1/model-last"]
+    deps: [*reader1]
+    outputs: [&reader2 training/reader-2/model-last/event_extractor]
+
+  - name: reader-3
+    help: "The third stage, and the realis threshold"
+    script:
+      - ${vars.reader} --output training/reader-3 --vars.stage 3 ${vars.after} training/reader-2/model-last
+      - ${vars.step} threshold training/reader-3/model-last --output training/reader-3/weights
+    deps: [*reader2]
+    outputs: [training/reader-3/weights]
+
+  - name: reader-4
+    help: "The last stage, which also learns from the passages that the threshold was chosen on"
+    script:
+      - ${vars.reader} --output training/reader --vars.stage 4 ${vars.after} training/reader-3/weights
+        --vars.litbank_dev true
+    deps: [training/reader-3/weights]
+    outputs: [training/reader/model-last/event_extractor]
+
+  - name: evaluate-reader
+    help: "Measure its roles on web text and fiction, and its realis"
+    script:
+      - ${vars.step} roles --weights training/reader/model-last --output metrics/reader_roles.json
+      - ${vars.step} roles --weights training/reader/model-last --treebank gum --output metrics/reader_fiction.json
+      - ${vars.step} realis training/reader/model-last --output metrics/reader_realis.json
+    no_skip: true
+
+  # The extractors that read the parse, and characters.
   - name: train-events
-    help: "Train the default event extractor on LitBank"
+    help: "Train the event extractor that needs no encoder"
     script:
       - ${vars.train} configs/events.cfg --output training/events
       - ${vars.step} threshold training/events/model-last --output training/events/weights
     no_skip: true
 
   - name: train-litbank
-    help: "Train the event extractor that reads the encoder"
+    help: "Train the event extractor that reads BERT's vectors"
     script:
       - ${vars.train} configs/litbank.cfg --output training/litbank
       - ${vars.step} threshold training/litbank/model-last --output training/litbank/weights
@@ -180,7 +223,8 @@ commands:
   - name: evaluate-events
     help: "Measure roles, realis and pronouns"
     script:
-      - ${vars.step} roles --output metrics/roles.json
+      - ${vars.step} roles --weights training/events/weights --output metrics/roles.json
+      - ${vars.step} roles --weights training/events/weights --treebank gum --output metrics/roles_fiction.json
       - ${vars.step} realis training/events/weights --output metrics/events_default.json
       - ${vars.step} realis training/litbank/weights --output metrics/events.json
       - ${vars.step} pronouns training/characters/model-last --output metrics/characters.json
@@ -210,10 +254,11 @@ commands:
 
   # A release.
   - name: ship
-    help: "Copy the weights of the workflows all, entailment and events into the package"
+    help: "Copy the weights of the workflows all, entailment, reader and events into the package"
     script:
       - ${vars.step} ship training/recontext/weights recontext
       - ${vars.step} ship training/entailment/weights entailment
+      - ${vars.step} ship training/reader/model-last/event_extractor reader
       - ${vars.step} ship training/events/weights events
       - ${vars.step} ship training/litbank/weights litbank
       - ${vars.step} ship training/characters/model-last/character_linker characters

@@ -16,6 +16,7 @@ OUTPUT = Path("metrics/performance.json")
 _PARTS = (
     speed.verb_vectors,
     speed.extractor,
+    speed.reader,
     speed.entailment,
     speed.scaling,
     memory.novel,

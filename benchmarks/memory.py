@@ -37,5 +37,7 @@ def corpus() -> dict[str, Any]:
         for count in counts:
             with locate.find("documents/movie_plots.jsonl").open("rb") as lines:
                 Path(folder, "plots.jsonl").write_bytes(b"".join(islice(lines, count)))
-            peaks.append(_peak_gigabytes(Path(folder, "plots.jsonl"), Path(folder, "events.parquet")))
+            peaks.append(
+                _peak_gigabytes(Path(folder, "plots.jsonl"), Path(folder, "events.parquet"), "--events=events")
+            )
     return {"documents": counts, "gigabytes": peaks}

@@ -13,18 +13,22 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from spacy_narrative import make_story
 from spacy_narrative.datasets import locate
+from spacy_narrative.export.annotator import Annotator, Settings
 from spacy_narrative.extraction.events.predicates import verbs
+from spacy_narrative.extraction.text.marks import plain_text
+from spacy_narrative.formats.documents import Document
 from spacy_narrative.formats.stories import read_stories
 from spacy_narrative.models import hub
 from spacy_narrative.models.encoder import Encoder, EncoderSpec
 
+ALICE = "novels/alices_adventures_in_wonderland.txt"
 STORIES = read_stories(Path("assets/sample_stories.jsonl"))
 TEXTS = [" ".join([*story.parts, story.endings[story.label or 0]]) for story in STORIES]
 
 
 def timed(work: Callable[[Any], Any], items: Any, repeats: int = 1) -> tuple[float, Any]:
     """The shortest time and the result, after a small run has loaded the models."""
-    work(items[:4])
+    work(items[:4] if len(items) > 1 else [items[0][:200]])
     seconds = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -74,7 +78,7 @@ def verb_vectors() -> dict[str, Any]:
     figures: dict[str, Any] = {"n": len(TEXTS), "words": sum(len(text.split()) for text in TEXTS)}
     figures |= {"parser_seconds": parser_seconds, "stock_seconds": stock_seconds, "peak_gflops": peak / 1e9}
     for precision in ("float32", "int8"):
-        nlp = pipeline(verb_embedder={"precision": precision})
+        nlp = pipeline(event_extractor={"pretrained": "events"}, verb_embedder={"precision": precision})
         seconds, ours = timed(lambda texts, nlp=nlp: [e.vector for doc in nlp.pipe(texts) for e in doc._.events], TEXTS)  # type: ignore[misc]
         cosines = (stock * ours).sum(axis=1) / numpy.linalg.norm(stock, axis=1) / numpy.linalg.norm(ours, axis=1)
         figures[precision] = {
@@ -85,17 +89,29 @@ def verb_vectors() -> dict[str, Any]:
     return figures
 
 
-def extractor() -> dict[str, Any]:
-    """The pipeline's time with the default extractor, over its time without."""
-    wrapped = [text.replace(" and ", "\nand ").replace(" the ", "\nthe ") for text in TEXTS]
-    figures: dict[str, Any] = {"n": len(TEXTS)}
-    for name, texts in (("tidy", TEXTS), ("wrapped", wrapped)):
-        without, with_events = (
-            timed(lambda texts, nlp=nlp: list(nlp.pipe(texts)), texts, repeats=3)[0]  # type: ignore[misc]
-            for nlp in (pipeline(), pipeline(event_extractor={}))
-        )
-        figures[name] = with_events / without
+def _over_parser(weights: str, tidy: list[str], wrapped: list[str], repeats: int) -> dict[str, Any]:
+    """The time of a user's pipeline with this extractor, and of the one that `extract` builds, over the parser's."""
+    parser, added = pipeline(), pipeline(event_extractor={"pretrained": weights})
+    command = Annotator(Settings(events=weights, characters=False))
+    ways: dict[str, tuple[Callable[[list[str]], Any], list[str]]] = {
+        "tidy": (lambda texts: list(added.pipe(texts)), tidy),
+        "wrapped": (lambda texts: list(added.pipe(texts)), wrapped),
+        "command": (lambda texts: command.docs([Document("", text) for text in texts]), wrapped),
+    }
+    figures: dict[str, Any] = {"n": len(tidy)}
+    for name, (work, texts) in ways.items():
+        figures[name] = timed(work, texts, repeats)[0] / timed(lambda own: list(parser.pipe(own)), texts, repeats)[0]
     return figures
+
+
+def extractor() -> dict[str, Any]:
+    wrapped = [text.replace(" and ", "\nand ").replace(" the ", "\nthe ") for text in TEXTS]
+    return _over_parser("events", TEXTS, wrapped, repeats=3)
+
+
+def reader() -> dict[str, Any]:
+    novel = locate.find(ALICE).read_text(encoding="utf-8")
+    return _over_parser("reader", [plain_text(novel)], [novel], repeats=1)
 
 
 def entailment() -> dict[str, Any]:
@@ -124,7 +140,7 @@ def scaling() -> dict[str, Any]:
     """One text and ten times as much of it, through all the components."""
     names = ("event_extractor", "character_linker", "verb_embedder", "recontextualizer")
     nlp = pipeline(**{name: {} for name in names}, ending_scorer={"pretrained": "recontext"})
-    novel = locate.find("novels/alices_adventures_in_wonderland.txt").read_text(encoding="utf-8")
+    novel = locate.find(ALICE).read_text(encoding="utf-8")
     short, long = (
         timed(lambda text: nlp(make_story(nlp, text, ["She woke up.", "She ran."])), novel[:size])[0]
         for size in (10_000, 100_000)

@@ -18,12 +18,13 @@ def few_passages(data, monkeypatch):
     monkeypatch.setattr(litbank, "_split_files", lambda *arguments: files(*arguments)[:3])
 
 
-def test_roles(data, saved):
+@pytest.mark.parametrize("weights, floor", [("reader", 0.92), ("events", 0.8)])
+def test_roles(data, saved, weights, floor):
     sentences = (data / "ud_ewt/en_ewt-ud-dev.conllu").read_text(encoding="utf-8").split("\n\n")
-    assert extraction.evaluate_roles(saved("\n\n".join(sentences[:1500:10])))["f1"] > 0.8
+    assert extraction.evaluate_roles(saved("\n\n".join(sentences[:1500:10])), weights=weights)["f1"] > floor
 
 
-@pytest.mark.parametrize("weights, floor", [("events", 0.55), ("litbank", 0.68)])
+@pytest.mark.parametrize("weights, floor", [("reader", 0.72), ("events", 0.55), ("litbank", 0.68)])
 def test_realis(few_passages, weights, floor):
     assert extraction.evaluate_realis(weights, "dev")["f1"] > floor
 

@@ -1,10 +1,11 @@
 """The records that components keep on a Doc, and the slot of each.
 
-A pair of offsets is a span's first character and the one after its last, counted from the record's own place.
+A pair of offsets is a span's first character and the one after its last, counted from the record's own place. A
+third offset is the span's head, where the Doc's parse would give another.
 """
 
 from dataclasses import dataclass
-from typing import Generic, TypedDict, TypeVar
+from typing import Generic, NotRequired, TypedDict, TypeVar
 
 Offsets = list[int]
 R = TypeVar("R")
@@ -24,6 +25,13 @@ class EventRecord(TypedDict):
     passive: bool
     quoted: bool
     realis: bool
+    # Docs that were saved by version 0.1 lack the rest.
+    time: NotRequired[Offsets | None]
+    place: NotRequired[Offsets | None]
+    complement: NotRequired[Offsets | None]
+    source: NotRequired[Offsets | None]
+    content: NotRequired[list[int]]
+    weights: NotRequired[str]
 
 
 class VectorRecord(TypedDict):

@@ -25,6 +25,16 @@ class Placed(NamedTuple, Generic[R]):
     record: R
 
 
+class _HeadedSpan(Span):
+    """A phrase that the reader has found, and that the Doc's parse heads wrongly or splits."""
+
+    head: int
+
+    @property
+    def root(self) -> Token:
+        return self.doc[self.head]
+
+
 def _key(slot: Slot[R], offset: int) -> Any:
     # Going through `token._` is ten times slower.
     return ("._.", slot.name, offset, None)
@@ -105,7 +115,12 @@ def _char_span(doc: Doc, start: int, end: int) -> Span | None:
 
 def unpack_span(doc: Doc, anchor: int, offsets: Offsets) -> Span | None:
     """The span, or None if it lies outside this Doc, as it can after `Span.as_doc`."""
-    return _char_span(doc, anchor + offsets[0], anchor + offsets[1])
+    span = _char_span(doc, anchor + offsets[0], anchor + offsets[1])
+    if span is None or len(offsets) == 2 or (head := token_at(doc, anchor + offsets[2])) is None:
+        return span
+    headed = _HeadedSpan(doc, span.start, span.end)
+    headed.head = head.i
+    return headed
 
 
 def pack_vector(vector: numpy.ndarray) -> str:

@@ -96,6 +96,34 @@ class Event:
         return tuple((word, span) for word, offsets in pairs for span in self._spans([offsets]))
 
     @property
+    def time(self) -> Span | None:
+        return self._span(self._record.get("time"))
+
+    @property
+    def place(self) -> Span | None:
+        return self._span(self._record.get("place"))
+
+    @property
+    def complement(self) -> Span | None:
+        """What someone becomes, seems or is made."""
+        return self._span(self._record.get("complement"))
+
+    @property
+    def source(self) -> Span | None:
+        """On whose word the text reports it."""
+        return self._span(self._record.get("source"))
+
+    @property
+    def content(self) -> tuple["Event", ...]:
+        """What a verb of saying or thinking reports."""
+        return tuple(filter(None, (self._event_at(self._offset + step) for step in self._record.get("content", ()))))
+
+    @property
+    def weights(self) -> str | None:
+        """The name of the extractor's weights that found it."""
+        return self._record.get("weights")
+
+    @property
     def negated(self) -> bool:
         return self._record["negated"]
 
@@ -129,17 +157,15 @@ class Event:
         """The events that `context_vector` drew on, itself included, with their weights, heaviest first."""
         if (context := self._stored(CONTEXT)) is None:
             return []
-        attended = []
-        for distance, weight in context.record["attention"]:
-            offset = context.offset + int(distance)
-            token = storage.token_at(self._doc, offset)
-            if token is not None and (other := _at_or_within(token, EVENT, offset)):
-                attended.append((Event(self._doc, *other), weight))
-        return attended
+        attended = (
+            (self._event_at(context.offset + int(step)), weight) for step, weight in context.record["attention"]
+        )
+        return [(event, weight) for event, weight in attended if event]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data, with character offsets into the Doc's text."""
         heads = {"subject": self.subject, "object": self.object, "prep": self.prep}
+        phrases = {"time": self.time, "place": self.place, "complement": self.complement, "source": self.source}
         return {
             "lemma": self.lemma,
             "kind": self.kind,
@@ -152,10 +178,21 @@ class Event:
             "passive": self.passive,
             "quoted": self.quoted,
             "realis": self.realis,
+            **{name: None if span is None else _span_dict(span) for name, span in phrases.items()},
+            "content": [{"lemma": event.lemma, **_token_dict(event.predicate)} for event in self.content],
+            "weights": self.weights,
         }
 
+    def _event_at(self, offset: int) -> "Event | None":
+        token = storage.token_at(self._doc, offset)
+        placed = None if token is None else _at_or_within(token, EVENT, offset)
+        return Event(self._doc, *placed) if placed else None
+
+    def _span(self, offsets: Offsets | None) -> Span | None:
+        return storage.unpack_span(self._doc, self._offset, offsets) if offsets else None
+
     def _head(self, offsets: Offsets | None) -> Token | None:
-        return next((span[0] for span in self._spans([offsets] if offsets else [])), None)
+        return None if (span := self._span(offsets)) is None else span[0]
 
     def _spans(self, places: list[Offsets]) -> tuple[Span, ...]:
         spans = (storage.unpack_span(self._doc, self._offset, offsets) for offsets in places)

@@ -11,7 +11,7 @@ from .output import check_output, check_texts_folder, emit, say
 from .stories import DEFAULT_SCORER, SCORER_HELP, Encoding
 
 Pipeline = Annotated[str, Option(help="The spaCy pipeline to build on. Components that it has are kept as they are.")]
-Events = Annotated[str | None, Option(help='The event extractor\'s weights: "litbank", or a path.')]
+Events = Annotated[str | None, Option(help='The event extractor\'s weights: "reader", "events", "litbank" or a path.')]
 Kinds = Annotated[str, Option(help="Kinds of event, joined by commas: verb, state, noun.")]
 TextColumn = Annotated[str | None, Option(help='The column or field that holds the text, if it is not "text".')]
 IdColumn = Annotated[str | None, Option(help='The column or field that names each document, if it is not "id".')]

@@ -9,7 +9,7 @@ from .stories import DEFAULT_SCORER, SCORER_HELP
 
 
 def download(
-    encoders: Annotated[bool, Option(help="Also get the two encoders that the shipped weights use.")] = True,
+    encoders: Annotated[bool, Option(help="Also get the encoders that the shipped weights use.")] = True,
     vectors: Annotated[bool, Option("--vectors", help="Also get en_core_web_lg, for the word-vector models.")] = False,
 ) -> None:
     """Get the parser and the encoders, so that later runs need no network."""
@@ -29,12 +29,13 @@ def demo(scorer: Annotated[str, Option(help=SCORER_HELP)] = DEFAULT_SCORER) -> N
     """Print one story's events and ending scores."""
     from ..annotations.stories import make_story
     from ..pipeline.loading import load_parser
+    from ..pipeline.parsing import run_by_paragraph
 
     nlp = load_parser()
     nlp.add_pipe("event_extractor")
     nlp.add_pipe("ending_scorer", config={"pretrained": scorer})
     story = "Rafi trained all winter. He passed the leader on the last lap and won the race."
-    doc = nlp(make_story(nlp, story, ["He was proud.", "He wept in shame."]))
+    [doc] = run_by_paragraph(nlp, [make_story(nlp, story, ["He was proud.", "He wept in shame."])])
     print(story, *(f"  {event}" for event in doc._.events), "Endings:", sep="\n")
     for ending, probability in zip(doc._.endings, doc._.ending_scores):
         print(f"  {probability:.2f}  {ending}")

@@ -87,13 +87,19 @@ def _report(name: str, figure: dict[str, Any], output: Path) -> None:
 
 
 @step
-def roles(output: Output, treebank: str = "ud_ewt/en_ewt-ud-dev.conllu") -> None:
-    """Measure role F1 on a Universal Dependencies file."""
+def roles(
+    output: Output,
+    treebank: Annotated[str, Option(help="A file, or GUM's folder for its fiction.")] = "ud_ewt/en_ewt-ud-dev.conllu",
+    weights: Annotated[str | None, Option(help="The event extractor's, if not the default.")] = None,
+) -> None:
+    """Measure role F1 on a Universal Dependencies treebank."""
+    from ..datasets.conllu import gum_files
     from ..datasets.locate import find
     from ..evaluation.extraction import evaluate_roles
 
     path = Path(treebank) if Path(treebank).exists() else find(treebank)
-    _report("Role F1", {**evaluate_roles(path), "data": path.name}, output)
+    files = gum_files(path, fiction=True) if path.is_dir() else [path]
+    _report("Role F1", {**evaluate_roles(*files, weights=weights), "data": path.name}, output)
 
 
 @step

@@ -1,5 +1,6 @@
 """LitBank's event triggers and coreference (Sims et al. 2019; Bamman et al. 2020)."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ class Passage(NamedTuple):
     words: list[str]
     triggers: list[int]
     mentions: list[GoldMention]
+    sentence_starts: Sequence[int] = (0,)
 
 
 def _split_files(folder: Path, suffix: str, split: str) -> list[Path]:
@@ -45,7 +47,8 @@ def read_events(litbank: Path, split: str) -> list[Passage]:
             if len(row) < 2 or row[1] not in ("O", "EVENT"):
                 raise InputError.at(file, number, "expected a word, a tab, and O or EVENT. Get a fresh copy.")
         triggers = [i for i, (_, row) in enumerate(rows) if row[1] == "EVENT"]
-        passages.append(Passage(file.stem, [row[0] for _, row in rows], triggers, []))
+        starts = [i for i, (number, _) in enumerate(rows) if not i or number > rows[i - 1][0] + 1]
+        passages.append(Passage(file.stem, [row[0] for _, row in rows], triggers, [], starts))
     return passages
 
 
@@ -71,4 +74,4 @@ def _coreference(file: Path) -> Passage:
         except (ValueError, IndexError):
             raise InputError.at(file, number, "is not a LitBank annotation. Get a fresh copy.") from None
     mentions = [GoldMention(start, end, entities.get(key, key), named) for key, (start, end, named) in spans.items()]
-    return Passage(file.stem, words, [], sorted(mentions))
+    return Passage(file.stem, words, [], sorted(mentions), starts)

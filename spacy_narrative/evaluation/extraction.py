@@ -20,16 +20,16 @@ from ..pipeline.loading import load_parser
 from .metrics import f_score, grouped_accuracy
 
 
-def evaluate_roles(treebank: Path) -> dict[str, Any]:
-    """F1 of (verb, role, head) triples at gold verbs, from gold tokens and the parser's own trees."""
+def evaluate_roles(*treebanks: Path, weights: str | None = None) -> dict[str, Any]:
+    """F1 of (verb, role, head) triples at gold verbs, from gold tokens. Any word of a name counts as its head."""
     nlp = load_parser(exclude=["ner"])
-    nlp.add_pipe("event_extractor")
-    sentences = list(read_roles(treebank))
+    nlp.add_pipe("event_extractor", config={"pretrained": weights})
+    sentences = [sentence for treebank in treebanks for sentence in read_roles(treebank)]
     docs = nlp.pipe(Doc(nlp.vocab, words=sentence.words, spaces=sentence.spaces) for sentence in sentences)
     groups = []
     for sentence, doc in zip(tqdm(sentences, desc="Roles", unit=" sentences"), docs):
         predicted = {
-            (event.predicate.i, role, span.root.i)
+            (event.predicate.i, role, sentence.name_head(span.root.i))
             for event in doc._.events
             if event.predicate.i in sentence.verbs
             for role, spans in (("agent", event.agents), ("patient", event.patients))
@@ -73,7 +73,9 @@ def _nearest_mention(doc: Doc, kinds: tuple[str, ...]) -> list[list[Any]]:
 def evaluate_pronouns(weights: str, split: str) -> dict[str, Any]:
     """The share of "he" and "she" forms with a named gold entity that go to the right character."""
     passages = litbank.read_coreference(locate.find("litbank"), split)
-    examples = _run({"character_linker": {"pretrained": weights}}, passages)
+    examples = _run(
+        {"event_extractor": {"pretrained": "events"}, "character_linker": {"pretrained": weights}}, passages
+    )
     linked = [pronoun_outcomes([c.mentions for c in eg.predicted._.characters], eg.reference) for eg in examples]
     baselines = {
         name: grouped_accuracy(

@@ -14,6 +14,21 @@ from .reports import Load, percent, table, with_n
 _SLOT = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.S)
 # Wilner et al. embedded this many articles. Their mean length is our assumption.
 _GIGAWORD_ARTICLES, _WORDS_AN_ARTICLE = 830_643, 800
+_ROLE_ROWS = {
+    'Web text, `"reader"`': "reader_roles",
+    'Web text, `"events"` (rules)': "roles",
+    'Fiction, `"reader"`': "reader_fiction",
+    'Fiction, `"events"` (rules)': "roles_fiction",
+}
+_REALIS_ROWS = {'`"reader"`': "reader_realis", '`"litbank"`': "events", '`"events"`': "events_default"}
+_RATIOS = {
+    ("reader", "tidy"): 'Parser and `"reader"` on *Alice* with its lines joined, against the parser alone',
+    ("reader", "wrapped"): "The same on the hard-wrapped file, which is parsed twice",
+    ("reader", "command"): "The same file in the pipeline of `extract --no-characters`, which parses once",
+    ("extractor", "tidy"): 'Parser and `"events"` on the sample stories, against the parser alone',
+    ("extractor", "wrapped"): "The same on hard-wrapped text",
+    ("extractor", "command"): "The same text in the pipeline of `extract --no-characters --events events`",
+}
 
 
 def _scorers(load: Load) -> str:
@@ -80,12 +95,7 @@ def _vector_speed(load: Load) -> str:
 
 def _other_speed(load: Load) -> str:
     run = load("performance")
-    scorer, extractor, novel, (short, long) = (
-        run["entailment"],
-        run["extractor"],
-        run["novel"],
-        run["scaling"]["seconds"],
-    )
+    scorer, novel, (short, long) = run["entailment"], run["novel"], run["scaling"]["seconds"]
     (few, many), (low, high) = run["corpus"]["documents"], run["corpus"]["gigabytes"]
     rate = run["scaling"]["words"] / long
     days = _GIGAWORD_ARTICLES * _WORDS_AN_ARTICLE / rate / 86400
@@ -95,8 +105,7 @@ def _other_speed(load: Load) -> str:
             f"{scorer['plain_seconds'] / scorer['seconds']:.2f}x the speed, "
             f"{scorer['n'] / scorer['seconds']:.1f} stories a second",
         ),
-        ("Parser and default `event_extractor`, against the parser alone", f"{extractor['tidy']:.2f}x the time"),
-        ("The same on hard-wrapped text, which is parsed twice", f"{extractor['wrapped']:.2f}x the time"),
+        *((label, f"{run[part][key]:.2f}x the time") for (part, key), label in _RATIOS.items()),
         (
             "All five components on 100,000 characters of *Alice*, against 10,000",
             f"{long / short:.1f}x the time, {rate:,.0f} words a second",
@@ -106,7 +115,10 @@ def _other_speed(load: Load) -> str:
             f"Peak memory of `extract --vectors` on *Moby Dick* ({novel['events']:,} events)",
             f"{novel['gigabytes']:.2f} GB",
         ),
-        (f"Peak memory of `extract` on {few:,} film plots, and on {many:,}", f"{low:.2f} GB and {high:.2f} GB"),
+        (
+            f"Peak memory of `extract --events events` on {few:,} film plots, and on {many:,}",
+            f"{low:.2f} GB and {high:.2f} GB",
+        ),
     ]
     return table(["Measurement", "Result"], rows)
 
@@ -119,8 +131,8 @@ def _precision(load: Load) -> str:
 
 _DOC_TABLES: dict[str, Callable[[Load], str]] = {
     "scorers": _scorers,
-    "roles": partial(_f_scores, {"Roles, UD English EWT dev": "roles"}),
-    "realis": partial(_f_scores, {"Default": "events_default", '`"litbank"`': "events"}),
+    "roles": partial(_f_scores, _ROLE_ROWS),
+    "realis": partial(_f_scores, _REALIS_ROWS),
     "pronouns": _pronouns,
     **PAPER_TABLES,
     "vector-speed": _vector_speed,

@@ -12,7 +12,7 @@ from ..extraction.text.marks import LINE_END
 from ..extraction.text.sentences import sentences_of
 from ..extraction.text.tokens import MARKUP_TAG
 from ..formats.documents import Document
-from ..formats.exported import FORMAT, HEADS, ROLES, VECTORS, ExportedEvent
+from ..formats.exported import FORMAT, HEADS, PHRASES, ROLES, VECTORS, ExportedEvent
 from ..formats.prose import Range
 
 # Repeating a sentence for each of its events is quadratic, so a longer one is given whole only once.
@@ -45,7 +45,7 @@ def event_records(document: Document, doc: Doc, *, vectors: bool) -> Iterator[Ex
         if is_excerpt := end - start > WHOLE_SENTENCE_CHARS and not is_first:
             start, end = max(start, fields["start"] - _EXCERPT_MARGIN), min(end, fields["end"] + _EXCERPT_MARGIN)
         spans = [span for role in ROLES for span in fields[role]]
-        for part in filter(None, (fields, *(fields[head] for head in HEADS), *spans)):
+        for part in filter(None, (fields, *(fields[name] for name in (*HEADS, *PHRASES)), *spans, *fields["content"])):
             part["start"] += document.offset
             part["end"] += document.offset
         record = {

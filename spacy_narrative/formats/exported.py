@@ -7,6 +7,7 @@ import numpy
 FORMAT = 1
 HEADS: Final = ("subject", "object", "prep")
 ROLES: Final = ("agents", "patients", "obliques")
+PHRASES: Final = ("time", "place", "complement", "source")
 FLAGS: Final = ("negated", "passive", "quoted", "realis")
 VECTORS: Final = ("vector", "context_vector")
 
@@ -21,6 +22,10 @@ class ExportedRole(ExportedWord):
     head: str
     character: str | None
     preposition: NotRequired[str]
+
+
+class ExportedClause(ExportedWord):
+    lemma: str
 
 
 class ExportedEvent(ExportedWord):
@@ -38,6 +43,12 @@ class ExportedEvent(ExportedWord):
     passive: bool
     quoted: bool
     realis: bool
+    time: ExportedRole | None
+    place: ExportedRole | None
+    complement: ExportedRole | None
+    source: ExportedRole | None
+    content: list[ExportedClause]
+    weights: str | None
     characters: list[str]
     sentence: str
     sentence_start: int

@@ -10,7 +10,7 @@ from spacy.tokens import DocBin
 from spacy.util import minibatch
 
 from ..errors import InputError
-from .exported import FLAGS, HEADS, ROLES, VECTORS, ExportedEvent, ExportedRole
+from .exported import FLAGS, HEADS, PHRASES, ROLES, VECTORS, ExportedEvent, ExportedRole
 from .files import json_line
 
 Records = Callable[[], Iterable[ExportedEvent]]
@@ -50,6 +50,8 @@ def _csv_row(record: ExportedEvent) -> dict[str, object]:
     row: dict[str, object] = {name: value for name, value in record.items() if name != "meta"}
     row.update(_vectors(record))
     row.update({head: word["text"] if (word := record[head]) else None for head in HEADS})
+    row.update({name: span["text"] if (span := record[name]) else None for name in PHRASES})
+    row["content"] = " | ".join(clause["lemma"] for clause in record["content"])
     for role in ROLES:
         row[role] = " | ".join(map(describe, record[role]))
         row[f"{role[:-1]}_characters"] = " | ".join(span["character"] for span in record[role] if span["character"])
@@ -65,7 +67,7 @@ def _write_csv(path: Path, records: Records, optional: Sequence[str]) -> None:
     meta = dict.fromkeys(f"meta_{key}" for record in records() for key in record["meta"])
     columns = ["format", "doc_id", "lemma", "kind", "text", "start", "end", *HEADS, *ROLES, *FLAGS]
     columns += ["characters", *(f"{role[:-1]}_characters" for role in ROLES), "sentence", "sentence_start"]
-    columns += [*meta, *optional, "sentence_is_excerpt"]
+    columns += [*meta, *optional, "sentence_is_excerpt", *PHRASES, "content", "weights"]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns)
         writer.writeheader()
@@ -94,6 +96,8 @@ def _write_parquet(path: Path, records: Records, optional: Sequence[str]) -> Non
             ],
             *((name, pyarrow.list_(pyarrow.float32()) if name in VECTORS else text) for name in optional),
             ("sentence_is_excerpt", pyarrow.bool_()),
+            *((name, pyarrow.struct(span)) for name in PHRASES),
+            *[("content", pyarrow.list_(pyarrow.struct([("lemma", text), *place]))), ("weights", text)],
         ]
     )
     rows = ({**record, "meta": json.dumps(record["meta"], ensure_ascii=False)} for record in records())

@@ -1,5 +1,6 @@
 """The stored form of a component's weights: `meta.json` beside `weights.safetensors`."""
 
+import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,6 +47,22 @@ class Weights:
             return cls(meta, tensors, set(tensors.pop(_SEEN).tolist()))
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, SafetensorError) as error:
             raise ModelError(f"The weights in {origin} are damaged ({error!r}). Get a fresh copy.") from None
+
+    def digest(self) -> str:
+        """The same for equal values, at whatever precision they are stored."""
+        digest = hashlib.sha256()
+        for name in sorted(self.tensors):
+            digest.update(self.tensors[name].detach().cpu().float().contiguous().numpy().data)
+        return digest.hexdigest()[:12]
+
+    def name_among(self, shipped: tuple[str, ...]) -> str:
+        """That of the shipped weights which these equal, or else one made from their values."""
+        digest = self.digest()
+        for name in shipped:
+            is_alike = json.loads((SHIPPED / name / _META).read_bytes())["encoder"] == self.meta["encoder"]
+            if is_alike and Weights.from_disk(SHIPPED / name).digest() == digest:
+                return name
+        return f"custom-{digest}"
 
     def to_disk(self, folder: Path) -> None:
         for name, content in self.to_files().items():

@@ -23,8 +23,8 @@ from ..extraction.draft import Draft
 from ..extraction.text.tidy import Tidy
 from ..models.vectors import Vectors
 from ..models.wrapping import to_numpy
-from .event_extractor import ReadsEvents
 from .pretrained import PretrainedPipe
+from .reads_events import ReadsEvents
 from .stock import check_parsed
 
 GOLD_PREFIX = CLUSTERS

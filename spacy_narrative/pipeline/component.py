@@ -106,8 +106,11 @@ class Component(Pipe):
         _NAME.__set__(self, name)
         self.home.follow_caller()
 
+    def saved_defaults(self) -> Defaults:
+        return self.defaults
+
     def to_files(self) -> dict[str, bytes]:
-        return {defaults.FILE: self.defaults.to_bytes()}
+        return {defaults.FILE: self.saved_defaults().to_bytes()}
 
     def from_files(self, files: dict[str, bytes], origin: str) -> None:
         self.defaults = Defaults.from_bytes(files.get(defaults.FILE))

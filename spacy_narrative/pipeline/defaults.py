@@ -47,4 +47,4 @@ FIRST_RELEASE = Defaults(
     {"pretrained": "events", "kinds": ["verb"], "reparse": True}, ["google-bert/bert-base-uncased"], hub.FIRST_REVISIONS
 )
 """For pipelines that were saved without any."""
-CURRENT = Defaults({"pretrained": "events", "kinds": ["verb"], "reparse": True}, list(hub.INT8_BY_DEFAULT))
+CURRENT = Defaults({"pretrained": "reader", "kinds": ["verb"], "reparse": True}, list(hub.INT8_BY_DEFAULT))

@@ -7,26 +7,28 @@ import numpy
 from scipy.special import expit
 from spacy.language import Language
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
-from ..annotations import storage
-from ..annotations.records import CONTEXT, EVENT, EXTRACTED, EventRecord, Flag
+from ..annotations.records import CONTEXT, EVENT, EXTRACTED, Flag
 from ..annotations.views import get_events
 from ..errors import PipelineError, check_option
 from ..extraction.draft import Draft
-from ..extraction.events.predicates import verbs
-from ..extraction.events.records import Candidate, candidates, event_record
+from ..extraction.events.read_text import ReadText
+from ..extraction.events.reading import windows_of
+from ..extraction.events.records import Candidate, Recorder, candidates
 from ..extraction.events.status import Status
+from ..models import hub
+from ..models.reader import Labelled, ReaderModel
 from ..models.triggers import TriggerInputs, hashed_features
 from ..models.vectors import Need, Vectors
 from ..models.wrapping import to_numpy
-from .component import Component
-from .prepared import PreparedDoc, ready_triggers
+from .prepared import ready_triggers, ready_window
 from .pretrained import PretrainedPipe
+from .reader_windows import realis_windows, window_scores
 from .reparsing import reparse
-from .stock import check_parsed
+from .stock import check_parsed, lemmatizer_of
 
 KINDS = ("verb", "state", "noun")
 GOLD_SPANS = "events"
@@ -34,18 +36,26 @@ GOLD_SPANS = "events"
 
 
 class Reading(NamedTuple):
-    """A Doc's candidates, and what the grammar and the model know of each."""
+    """A Doc's candidates, and what the grammar and a model of triggers know of each."""
 
     candidates: list[Candidate]
     status: Status
     inputs: TriggerInputs
 
 
+class Judged(NamedTuple):
+    candidates: list[Candidate]
+    probabilities: list[float]
+    """That each is realis."""
+    record: Recorder
+
+
 class EventExtractor(PretrainedPipe):
-    """Sets `doc._.events`. Roles and negation come from the parse; a model judges realis and noun events."""
+    """Sets `doc._.events`: by the reader, or from the parse with a small model for realis and noun events."""
 
     components = ("event_extractor",)
-    shipped = ("events", "litbank")
+    shipped = ("reader", "events", "litbank")
+    default_encoder = hub.READER_ENCODER
 
     def __init__(
         self,
@@ -56,17 +66,18 @@ class EventExtractor(PretrainedPipe):
         pretrained: str | None = None,
         kinds: Sequence[str] = ("verb",),
         reparse: bool = True,
+        implied_roles: bool = False,
     ) -> None:
         super().__init__(nlp, name, model=model, pretrained=pretrained)
         if not kinds:
             raise PipelineError(f"kinds is empty. Name at least one of: {', '.join(KINDS)}.")
         for kind in kinds:
             check_option("A kind of event", kind, KINDS)
-        self.kinds, self.reparse = tuple(kinds), reparse
+        self.kinds, self.reparse, self.implied_roles = tuple(kinds), reparse, implied_roles
 
     def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
         self.ready()
-        check_parsed(docs, self.name)
+        check_parsed([doc for doc in docs if not ready_window(doc)], self.name)
         parsed = reparse(self.home.of(docs), docs, self.name) if self.reparse else [None] * len(docs)
         return list(map(Draft, docs, parsed))
 
@@ -90,21 +101,28 @@ class EventExtractor(PretrainedPipe):
         verdicts = (status.settled(token, kind, parse_only=model.encoder is None) for token, kind in found)
         return [float(estimate if verdict is None else verdict) for estimate, verdict in zip(estimates, verdicts)]
 
-    def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterator[list[tuple[Token, EventRecord]]]:
-        for reading in map(self._read, drafts, vectors):
-            are_realis = [p >= self.meta.get("threshold", 0.5) for p in self.realis_probabilities(reading)]
-            yield [
-                (token, event_record(token, kind, realis, reading.status))
-                for (token, kind), realis in zip(reading.candidates, are_realis)
-                if realis or kind != "noun"
-            ]
+    def judge(self, draft: Draft, vectors: Vectors) -> Judged:
+        if not isinstance(model := self.ready(), ReaderModel):
+            found, status, _ = reading = self._read(draft, vectors)
+            return Judged(found, self.realis_probabilities(reading), Recorder.of_parse(status, found))
+        analysis = model.read(list(windows_of(draft.text).values()))
+        text = ReadText(draft.text, analysis, lemmatizer_of(self.home.of([draft.source])), self.implied_roles)
+        found = list(text.candidates(self.kinds))
+        return Judged(found, [text.realis_probability(*candidate) for candidate in found], text.record)
 
-    def annotate(self, draft: Draft, output: list[tuple[Token, EventRecord]], vectors: Vectors) -> None:
+    def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterator[Judged | None]:
+        for draft, own in zip(drafts, vectors):
+            yield None if ready_window(draft.source) or not len(draft.text.doc) else self.judge(draft, own)
+
+    def annotate(self, draft: Draft, output: Judged | None, vectors: Vectors) -> None:
         draft.clear(EVENT)
         draft.clear(CONTEXT)
         draft.put(EXTRACTED, None, Flag())
-        for predicate, record in output:
-            draft.put(EVENT, predicate, record)
+        if output is None:
+            return
+        for (token, kind), probability in zip(output.candidates, output.probabilities):
+            if (realis := probability >= self.meta.get("threshold", 0.5)) or kind != "noun":
+                draft.put(EVENT, token, output.record(token, kind, realis, self.weights_name))
         if self.built.encoder is not None:
             vectors.keep(self.built.encoder)
 
@@ -113,7 +131,19 @@ class EventExtractor(PretrainedPipe):
         return list(map(self._read, drafts, self.encode(drafts)))
 
     def learn(self, examples: list[Example]) -> float:
-        examples = [example for example in examples if GOLD_SPANS in example.reference.spans]
+        labelled = [example for example in examples if GOLD_SPANS in example.reference.spans]
+        if not isinstance(self.model, ReaderModel):
+            return self._learn_triggers(labelled)
+        windows = _ready_windows(examples)
+        for draft, example in zip(self.prepare([example.predicted for example in labelled]), labelled):
+            windows += realis_windows(draft.text, gold_offsets(example))
+        if not windows:
+            return 0.0
+        loss, backprop = self.model.begin_update(windows)
+        backprop(self.model.ops.asarray1f([1.0]))
+        return float(loss[0])
+
+    def _learn_triggers(self, examples: list[Example]) -> float:
         readings = self.readings([example.predicted for example in examples])
         truth = numpy.array([is_gold for pair in zip(readings, examples) for is_gold in gold_labels(*pair)])
         if not len(truth):
@@ -124,6 +154,9 @@ class EventExtractor(PretrainedPipe):
         return float((errors**2).mean())
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        examples = list(examples)
+        if isinstance(self.model, ReaderModel) and (windows := _ready_windows(examples)):
+            return window_scores(self.model, windows)
         score = PRFScore()
         labelled = [example for example in examples if GOLD_SPANS in example.reference.spans]
         for example in labelled:
@@ -133,6 +166,10 @@ class EventExtractor(PretrainedPipe):
         return values if labelled else dict.fromkeys(values)
 
 
+def _ready_windows(examples: list[Example]) -> list[Labelled]:
+    return [window for example in examples if (window := ready_window(example.predicted))]
+
+
 def gold_offsets(example: Example) -> set[int]:
     return {span.root.idx for span in example.reference.spans[GOLD_SPANS]}
 
@@ -140,35 +177,3 @@ def gold_offsets(example: Example) -> set[int]:
 def gold_labels(reading: Reading, example: Example) -> list[bool]:
     gold = gold_offsets(example)
     return [reading.status.text.offset(token) in gold for token, _ in reading.candidates]
-
-
-class ReadsEvents(Component):
-    """A component that works alone: it finds the events of any Doc that no extractor has seen."""
-
-    _extractor: EventExtractor | None = None
-
-    def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
-        drafts = super().prepare(docs)
-        check_parsed([doc for doc in docs if not isinstance(doc, PreparedDoc)], self.name)
-        unseen = [i for i, doc in enumerate(docs) if len(doc) and not (isinstance(doc, PreparedDoc) or _is_seen(doc))]
-        if unseen:
-            if self._extractor is None:
-                self._extractor = EventExtractor(self.nlp, **self.defaults.extractor)
-            self._extractor.home, self._extractor.name = self.home, self.name
-            for i, draft in zip(unseen, self._extractor.predict(docs[i] for i in unseen)):
-                drafts[i] = draft
-        return drafts
-
-    def from_files(self, files: dict[str, bytes], origin: str) -> None:
-        super().from_files(files, origin)
-        self._extractor = None
-
-
-def _is_seen(doc: Doc) -> bool:
-    return storage.get(doc, EXTRACTED, 0) is not None or bool(storage.index(doc, EVENT))
-
-
-def likely_events(draft: Draft) -> list[Token]:
-    """The events' predicates. An earlier component may ask before they are known, and gets the verbs."""
-    is_known = draft.has(EXTRACTED) or draft.has(EVENT)
-    return [token for token, _ in draft.find(EVENT)] if is_known else verbs(draft.text.doc)

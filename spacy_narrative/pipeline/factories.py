@@ -10,17 +10,25 @@ _WEIGHTS: dict[str, Any] = {"model": None, "pretrained": None}
 
 @Language.factory(
     "event_extractor",
-    default_config={**_WEIGHTS, "kinds": ["verb"], "reparse": True},
+    default_config={**_WEIGHTS, "kinds": ["verb"], "reparse": True, "implied_roles": False},
     assigns=["doc._.events"],
     requires=["token.dep", "token.pos", "token.lemma"],
-    default_score_weights={"realis_f": 1.0, "realis_p": 0.0, "realis_r": 0.0},
+    default_score_weights={"realis_f": 1.0, "realis_p": 0.0, "realis_r": 0.0, "role_f": None, "attachment": None},
 )
 def make_event_extractor(
-    nlp: Language, name: str, model: Model | None, pretrained: str | None, kinds: list[str], reparse: bool
+    nlp: Language,
+    name: str,
+    model: Model | None,
+    pretrained: str | None,
+    kinds: list[str],
+    reparse: bool,
+    implied_roles: bool,
 ) -> Any:
     from .event_extractor import EventExtractor
 
-    return EventExtractor(nlp, name, model=model, pretrained=pretrained, kinds=kinds, reparse=reparse)
+    return EventExtractor(
+        nlp, name, model=model, pretrained=pretrained, kinds=kinds, reparse=reparse, implied_roles=implied_roles
+    )
 
 
 @Language.factory(

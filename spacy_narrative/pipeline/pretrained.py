@@ -1,6 +1,7 @@
 """The base of the trainable components: where their weights come from, and how they are saved."""
 
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from spacy.training import Example
 from spacy.util import registry
 from thinc.api import Model, Optimizer, noop
 
-from ..errors import ModelError, PipelineError
+from ..errors import ModelError, NarrativeWarning, PipelineError
 from ..extraction.draft import Draft
 from ..models import hub
 from ..models.weights import FILES, Weights, find_weights
@@ -37,6 +38,8 @@ class PretrainedPipe(Component, TrainablePipe):
     """Its own factory name, then those of other components whose weights it can take."""
     shipped: tuple[str, ...]
     """The names of its shipped weights, the default first."""
+    default_encoder: str | None = None
+    """One that only the default weights need. Where none are named and it cannot be had, the second weights serve."""
     stored_files = (*Component.stored_files, *FILES)
 
     def __init__(self, nlp: Language, name: str, *, model: Model | None, pretrained: str | None) -> None:
@@ -45,9 +48,11 @@ class PretrainedPipe(Component, TrainablePipe):
         TrainablePipe.__init__(self, nlp.vocab, noop() if model is None else model, name)
         Component.__init__(self, nlp, name)
         self.pretrained = pretrained or (self.shipped[0] if model is None else None)
+        self._is_default = model is None and pretrained is None
         self.meta: dict[str, Any] = {}
         self.seen: set[int] = set()
         self.scorer = None
+        self._weights_name: str | None = None
 
     def ready(self) -> TorchModel:
         """The model, with its weights loaded."""
@@ -60,12 +65,19 @@ class PretrainedPipe(Component, TrainablePipe):
             with _LOADING:
                 if not self.meta:
                     self._load(self._pretrained_weights(self.pretrained))
+                    self._weights_name = self.pretrained if self.pretrained in self.shipped else None
         return self.built
 
     @property
     def built(self) -> TorchModel:
         """The model, perhaps with no weights yet. A corpus reader asks what it reads before training starts."""
         return self.model if isinstance(self.model, TorchModel) else self.ready()
+
+    @property
+    def weights_name(self) -> str:
+        if self._weights_name is None:
+            self._weights_name = self.weights().name_among(self.shipped)
+        return self._weights_name
 
     def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
         self.ready()
@@ -91,6 +103,7 @@ class PretrainedPipe(Component, TrainablePipe):
         """Learn from a batch. Dropout is a setting of each architecture, as `drop` cannot reach torch."""
         losses = {} if losses is None else losses
         self.ready()
+        self._weights_name = None
         losses[self.name] = losses.get(self.name, 0.0) + self.learn(list(examples))
         if sgd:
             self.finish_update(sgd)
@@ -104,6 +117,13 @@ class PretrainedPipe(Component, TrainablePipe):
         return dict(weights.meta["model"])
 
     def _pretrained_weights(self, name: str) -> Weights:
+        if self._is_default and self.default_encoder and name == self.shipped[0]:
+            try:
+                hub.model_folder(self.default_encoder)
+            except ModelError as error:
+                name = self.pretrained = self.shipped[1]
+                message = f'{error} Until then {self.name} uses "{name}", which is less accurate.'
+                warnings.warn(message, NarrativeWarning, stacklevel=2)
         return Weights.from_disk(find_weights(name, self.shipped, self.components))
 
     def _load(self, weights: Weights, *, whole: bool = True, rebuild: bool = False) -> None:
@@ -128,6 +148,7 @@ class PretrainedPipe(Component, TrainablePipe):
         if clash or not fitting or (whole and len(fitting) < len(wanted)):
             raise ModelError(f"{origin} do not fit its model. Remove the model from the config, or train it.")
         module.load_state_dict(fitting, strict=False)
+        self._weights_name = None
         self.model, self.seen, self.meta = model, set(weights.seen), dict(weights.meta)
 
     def _model_for(self, weights: Weights, rebuild: bool) -> TorchModel:

@@ -24,9 +24,9 @@ from ..models.vectors import Need, Vectors, check_encoder
 from ..models.weights import Weights
 from ..models.wrapping import to_numpy
 from ..nn.recontext import WINDOW
-from .event_extractor import ReadsEvents, likely_events
 from .prepared import ready_choice
 from .pretrained import PretrainedPipe
+from .reads_events import ReadsEvents, likely_events
 from .stock import check_parsed
 
 Contexts = tuple[list[Token], numpy.ndarray, list[dict[int, float]]]

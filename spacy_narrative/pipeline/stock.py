@@ -1,10 +1,10 @@
 """spaCy's own components, in the pipeline that ours are part of."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Token
 
 from ..errors import PipelineError
 
@@ -25,6 +25,12 @@ def factories_of(nlp: Language) -> list[str]:
 
 def pipes_made_by(nlp: Language, *factories: str) -> list[Any]:
     return [pipe for (_, pipe), factory in zip(nlp.pipeline, factories_of(nlp)) if factory in factories]
+
+
+def lemmatizer_of(nlp: Language) -> Callable[[Token], list[str]] | None:
+    """The pipeline's rules, for one token by its part of speech."""
+    lemmatizers = pipes_made_by(nlp, "lemmatizer")
+    return lemmatizers[0].lemmatize if lemmatizers else None
 
 
 def run_only(nlp: Language, docs: Iterable[Doc], factories: Collection[str]) -> list[Doc]:

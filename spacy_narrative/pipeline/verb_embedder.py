@@ -10,8 +10,8 @@ from ..extraction.draft import Draft
 from ..models import hub
 from ..models.encoder import PRECISIONS, EncoderSpec
 from ..models.vectors import Need, Vectors
-from . import defaults
-from .event_extractor import ReadsEvents, likely_events
+from .defaults import Defaults
+from .reads_events import ReadsEvents, likely_events
 
 
 class VerbEmbedder(ReadsEvents):
@@ -44,9 +44,7 @@ class VerbEmbedder(ReadsEvents):
     def annotate(self, draft: Draft, output: EncoderSpec, vectors: Vectors) -> None:
         vectors.keep(output)
 
-    def to_files(self) -> dict[str, bytes]:
+    def saved_defaults(self) -> Defaults:
         spec = self.spec
-        saved = replace(
-            self.defaults, revisions=hub.revisions_of([spec.name]), layers={hub.repository(spec.name): spec.layer}
-        )
-        return {defaults.FILE: saved.to_bytes()}
+        revisions, layers = hub.revisions_of([spec.name]), {hub.repository(spec.name): spec.layer}
+        return replace(super().saved_defaults(), revisions=revisions, layers=layers)

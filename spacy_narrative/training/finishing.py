@@ -4,16 +4,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy
-import spacy
 
 from ..formats.stories import labels_of, read_stories
 from ..models.fingerprints import fingerprint
 from ..models.weights import SHIPPED, Weights
-from ..pipeline.event_extractor import gold_labels, gold_offsets
-from ..pipeline.loading import load_scorer
+from ..pipeline.event_extractor import KINDS, gold_offsets
+from ..pipeline.loading import load_parser, load_scorer
 from .cache import DEFAULT_CACHE, FeatureCache
 from .calibration import fit_temperature
-from .litbank_reader import create_litbank_reader
+from .litbank_reader import LITBANK_CACHE, parsed_passages
 
 
 def calibrate(pipeline: str, dev: Path, output: Path) -> float:
@@ -30,14 +29,15 @@ def calibrate(pipeline: str, dev: Path, output: Path) -> float:
 
 def tune_threshold(pipeline: Path, output: Path) -> tuple[float, float]:
     """Find the realis threshold with the best F1 on LitBank's dev passages, and write the weights with it."""
-    nlp = spacy.load(pipeline)
-    extractor: Any = nlp.get_pipe("event_extractor")
+    nlp = load_parser()
+    extractor: Any = nlp.add_pipe("event_extractor", config={"pretrained": str(pipeline), "kinds": list(KINDS)})
     probabilities, truth, total = [], [], 0
-    for example in create_litbank_reader("events", "dev")(nlp):
-        [reading] = extractor.readings([example.predicted])
-        probabilities += extractor.realis_probabilities(reading)
-        truth += gold_labels(reading, example)
-        total += len(gold_offsets(example))
+    for example in parsed_passages(nlp, "events", "dev", Path(LITBANK_CACHE)):
+        [draft], gold = extractor.prepare([example.predicted]), gold_offsets(example)
+        judged = extractor.judge(draft, *extractor.encode([draft]))
+        probabilities += judged.probabilities
+        truth += [draft.text.offset(token) in gold for token, _ in judged.candidates]
+        total += len(gold)
     chosen = {step / 20: numpy.array(probabilities) >= step / 20 for step in range(2, 19)}
     scores = {threshold: 2 * (mask & truth).sum() / (mask.sum() + total) for threshold, mask in chosen.items()}
     extractor.meta["threshold"] = best = max(scores, key=lambda threshold: scores[threshold])

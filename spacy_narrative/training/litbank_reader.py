@@ -25,6 +25,8 @@ from ..pipeline.reparsing import reparse
 from ..pipeline.stock import pipes_made_by
 from .story_reader import Reader, read_once
 
+LITBANK_CACHE = "cache/litbank"
+
 
 def _cache_file(cache: Path, key: object, suffix: str) -> Path:
     return cache / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}{suffix}"
@@ -65,7 +67,7 @@ def with_trigger_inputs(nlp: Language, examples: list[Example], cache: Path) -> 
 
 
 @registry.readers("spacy_narrative.LitBank.v1")
-def create_litbank_reader(task: str, split: str, cache: str = "cache/litbank") -> Reader:
+def create_litbank_reader(task: str, split: str, cache: str = LITBANK_CACHE) -> Reader:
     """One example a passage. `task` is "events" or "coreference", and `split` "train", "dev" or "test"."""
     check_option("task", task, ("events", "coreference"))
     check_option("split", split, ("train", "dev", "test"))

@@ -1,6 +1,8 @@
-"""Turning epochs into steps, so that one config's learning-rate schedule fits a corpus of any size."""
+"""Schedules of training: epochs as steps, so that a config fits a corpus of any size, and a long run in stages."""
 
+import itertools
 import math
+from collections.abc import Iterable
 
 from spacy.util import registry
 
@@ -15,3 +17,10 @@ def count_steps(path: str | None, epochs: float, batch_size: int, multiple_of: i
     is_lines = file.suffix == ".jsonl"
     examples = sum(bool(line.strip()) for _, line in read_lines(file)) if is_lines else len(read_stories(file))
     return max(1, math.ceil(epochs * math.ceil(examples / batch_size) / multiple_of)) * multiple_of
+
+
+@registry.schedules("spacy_narrative.Stage.v1")
+def stage_schedule(rate: float, stage: int, stages: int, steps: int, warmup_steps: int = 30) -> Iterable[float]:
+    """One stage's part of a linear decay over all. Each warms up, as its optimizer starts afresh."""
+    for step in itertools.count():
+        yield rate * min(1, (step + 1) / warmup_steps) * max(0, 1 - ((stage - 1) * steps + step) / (stages * steps))

@@ -46,13 +46,14 @@ def test_a_fresh_clone_fetches_litbank_and_reads_it(clone, tmp_path):
     variables, fetched = load_project_config(clone)["vars"], {}
     for asset in load_project_config(clone)["assets"]:
         for name, address in variables.items():
-            if name != "litbank" and asset.get("url", "").startswith(f"{address}/"):
+            if asset.get("url", "").startswith(f"{address}/"):
                 file = tmp_path / name / asset["url"].removeprefix(f"{address}/")
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_text(name)
                 fetched[asset["dest"].removeprefix("assets/")] = name
-    overrides = {"vars.litbank": str(archive), **{f"vars.{name}": str(tmp_path / name) for name in fetched.values()}}
-    assert len(fetched) + 1 == sum("url" in asset for asset in load_project_config(clone)["assets"])
+    overrides = {f"vars.{name}": str(tmp_path / name) for name in fetched.values()}
+    overrides |= {"vars.litbank": str(archive), "vars.gum": str(archive)}
+    assert len(fetched) + 2 == sum("url" in asset for asset in load_project_config(clone)["assets"])
 
     project_assets(clone, overrides=overrides, extra=True)
     [passage] = litbank.read_events(locate.find("litbank"), "test")

@@ -41,16 +41,33 @@ CASES = {
     "The girl he loved married a sailor.": "love(he, girl) marry(girl, sailor)",
     "There was a knock. He was proud.": "be(knock, -)",
 }
+WITHOUT_IMPLIED_ROLES = {
+    "Laughing, Piet gave Sana the key.": "laugh(-, -) give(Piet, key; to=Sana)",
+    "The letter, written by Ines, was burned.": "write(Ines, -)^ burn(-, letter)^",
+    "She managed to escape without waking the dog.": "manage(She, -) escape(She, -) wake(-, dog)!",
+}
+
+
+@pytest.fixture(scope="module")
+def rules():
+    return pipeline("event_extractor", event_extractor={"pretrained": "events"})
+
+
+@pytest.fixture(scope="module")
+def implying():
+    return pipeline("event_extractor", event_extractor={"implied_roles": True})
 
 
 @pytest.mark.parametrize("text", CASES)
-def test_roles_and_status(linker, text):
-    assert " ".join(map(describe, linker(text)._.events)) == CASES[text]
+def test_roles_and_status(linker, implying, rules, text):
+    assert " ".join(map(describe, rules(text)._.events)) == CASES[text]
+    assert " ".join(map(describe, implying(text)._.events)) == CASES[text].replace("laughing", "laugh")
+    assert " ".join(map(describe, linker(text)._.events)) == WITHOUT_IMPLIED_ROLES.get(text, CASES[text])
 
 
-def test_a_speaker_parsed_as_an_object_is_the_agent(linker):
+def test_a_speaker_parsed_as_an_object_is_the_agent(rules):
     doc = Doc(
-        linker.vocab,
+        rules.vocab,
         words=["“", "Run", "!", "”", "shouted", "Bram", "."],
         spaces=[False, False, False, True, True, False, False],
         heads=[1, 4, 1, 4, 4, 4, 4],
@@ -59,7 +76,7 @@ def test_a_speaker_parsed_as_an_object_is_the_agent(linker):
         tags=["``", "VB", ".", "''", "VBD", "NNP", "."],
         lemmas=["“", "run", "!", "”", "shout", "Bram", "."],
     )
-    shout = linker.get_pipe("event_extractor")(doc)._.events[1]
+    shout = rules.get_pipe("event_extractor")(doc)._.events[1]
     assert describe(shout) == "shout(Bram, -)"
     assert (shout.subject, shout.object.text) == (None, "Bram")  # the papers' tuple follows the given tree
 
@@ -111,17 +128,17 @@ def test_any_paragraph_leaves_the_next_as_it_is(linker, text):
     assert [character.events[-1:] for character in doc._.characters if character.name == "Mary"] == [doc._.events[-1:]]
 
 
-def test_a_chain_of_verbs_longer_than_the_stack(linker):
+def test_a_chain_of_verbs_longer_than_the_stack(rules):
     count = 1200
     doc = Doc(
-        linker.vocab,
+        rules.vocab,
         words=["Ann", *["ran"] * count],
         heads=[1, 1, *range(1, count)],
         deps=["nsubj", "ROOT", *["conj"] * (count - 1)],
         pos=["PROPN", *["VERB"] * count],
         tags=["NNP", *["VBD"] * count],
     )
-    assert linker.get_pipe("event_extractor")(doc)._.events[-1].agents[0].text == "Ann"
+    assert rules.get_pipe("event_extractor")(doc)._.events[-1].agents[0].text == "Ann"
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ FUNCTIONS |= {
 }
 ATTRIBUTES = {
     Event: """agents attention context_vector kind lemma negated object obliques passive patients predicate prep
-        quoted realis subject to_dict vector""",
+        quoted realis subject to_dict vector time place complement source content weights""",
     Character: "events mentions name roles to_dict",
 }
 EXTENSIONS = {
@@ -35,7 +35,7 @@ EXTENSIONS = {
         narrative_sentence_vector narrative_vector""",
 }
 SETTINGS = {
-    "event_extractor": "model pretrained kinds reparse",
+    "event_extractor": "model pretrained kinds reparse implied_roles",
     "character_linker": "model pretrained",
     "verb_embedder": "encoder layer precision",
     "recontextualizer": "model pretrained",
@@ -45,6 +45,7 @@ REGISTERED = {
     "architectures": {
         "ParseTriggers.v1": "buckets feature_width hidden_width dropout",
         "EncoderTriggers.v1": "encoder layer buckets feature_width hidden_width dropout",
+        "Reader.v1": "encoder layers frozen_layers dropout",
         "AntecedentRanker.v1": "hidden_width dropout",
         "ReContext.v1": "encoder layer unit heads head_width dropout",
         "ReContextScorer.v1": """encoder layer unit heads head_width dropout hidden_width head aggregate
@@ -55,7 +56,12 @@ REGISTERED = {
         "SimilarityFeatures.v1": "vectors width groups",
         "ConditionalLSTM.v1": "vectors width hidden_width representation",
     },
-    "readers": {"Stories.v1": "path cache precision", "LitBank.v1": "task split cache", "MCNC.v1": "path"},
+    "readers": {
+        "Stories.v1": "path cache precision",
+        "LitBank.v1": "task split cache",
+        "MCNC.v1": "path",
+        "ReaderWindows.v1": "split seed litbank_dev",
+    },
     "misc": {"Steps.v1": "path epochs batch_size multiple_of"},
 }
 FLAGS = {
@@ -73,7 +79,7 @@ FLAGS = {
     "step calibrate": "pipeline dev --output -o",
     "step threshold": "pipeline --output -o",
     "step ship": "weights name",
-    "step roles": "--output -o --treebank",
+    "step roles": "--output -o --treebank --weights",
     "step realis": "weights --output -o",
     "step pronouns": "weights --output -o",
     "step features": "--output -o --vectors --row",

@@ -62,3 +62,59 @@ STATIVE = word_set(
     """appear be belong believe consist contain depend deserve exist hate have include know lack like live love matter
     mean need own possess prefer remain require resemble seem suppose understand want wish"""
 )
+
+ACCUSING = word_set("accuse blame charge")
+# Their object does what the gerund says: "They stopped him from leaving."
+CONTROLS_GERUND = ACCUSING | word_set(
+    """arrest ban bar coax convict criticise criticize deter discourage dissuade force forgive hinder keep persuade
+    praise prevent prohibit punish restrain save scold stop suspect talk thank trick"""
+)
+# The reader may find a verb where the tagger's lemma is that of another word.
+AUXILIARY_LEMMAS = {
+    **dict.fromkeys(word_set("am is are was were been being 's 'm 're"), "be"),
+    **dict.fromkeys(word_set("has had 've"), "have"),
+}
+
+CLAIMING = word_set(
+    """add admit allege announce argue assert assume believe claim declare deny estimate explain insist maintain report
+    rumor rumour say state suppose testify think write"""
+)
+# What these report is the narrator's own word.
+KNOWING = word_set(
+    "discover find forget know learn notice perceive realise realize recall recognise recognize remember see understand"
+)
+SEEMING = word_set("appear prove seem")
+REPORTING = (ATTITUDE | TELLING | CLAIMING | KNOWING) - SEEMING | word_set(
+    "acknowledge confirm contend decide hear indicate mention predict read reflect reveal"
+)
+HEDGES = word_set(
+    """alleged allegedly apparently maybe ostensibly perhaps possibly presumably probably purported purportedly
+    reportedly reputedly rumored rumoured seemingly supposed supposedly suspected"""
+)
+# What is done "according to" these has no source.
+NORMS = word_set("ability custom habit instruction law need order plan recipe rule schedule size taste tradition wish")
+
+TIMES = word_set(
+    """afternoon april august autumn century christmas dawn day daybreak decade december dusk easter eve evening
+    february fortnight friday hour january july june midday midnight minute moment monday month morning night nightfall
+    noon november o'clock october saturday september summer sunday sunrise sunset thursday today tomorrow tonight
+    tuesday twilight wednesday week weekend winter year yesterday"""
+)
+TIME_ADVERBS = word_set("ago overnight today tomorrow tonight yesterday")
+TIME_PREPOSITIONS = word_set(
+    "after around at before between by during for from in on over since throughout till toward towards until within"
+)
+# After each preposition, the types of thing that make a place.
+PLACE_TYPES = {
+    **dict.fromkeys(word_set("across along around in on over throughout upon within"), word_set("place")),
+    "at": word_set("place organization"),
+    **dict.fromkeys(
+        word_set("aboard above behind below beneath beside by inside near outside under"),
+        word_set("place object plant"),
+    ),
+}
+AIMING = word_set("aim fire gaze glance look peer point shoot stare throw")
+COMPLEMENT_PREPOSITIONS = {
+    **dict.fromkeys(word_set("change convert develop evolve grow transform turn"), "into"),
+    **dict.fromkeys(word_set("appoint choose crown describe elect install name regard serve"), "as"),
+}

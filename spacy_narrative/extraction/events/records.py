@@ -1,13 +1,16 @@
-"""The record of one event."""
+"""The records of a text's events."""
 
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from spacy.tokens import Token
+from spacy.tokens import Span, Token
 
 from ...annotations.records import EventRecord, Offsets
 from ..text.tidy import Tidy
+from .circumstances import complement_of, place_of, time_of
+from .claims import Claims
 from .predicates import phrasal_lemma, predicate_kind, syntactic_tuple
-from .roles import noun_roles, phrase, verb_roles
+from .roles import Roles, noun_roles, phrase, verb_roles
 from .status import Status
 
 
@@ -32,27 +35,57 @@ def _could_name_event(token: Token) -> bool:
     return token.pos_ == "NOUN" or is_participle
 
 
-def event_record(predicate: Token, kind: str, realis: bool, status: Status) -> EventRecord:
-    roles = noun_roles(predicate) if kind == "noun" else verb_roles(predicate, status.subjects)
+class Recorder:
+    """Makes records from the tree of `status.text`, which may be the reader's own."""
 
-    def offsets(head: Token) -> Offsets:
-        return status.text.offsets(predicate, phrase(head))
+    def __init__(self, status: Status, parsed: Tidy, roles: Mapping[Token, Roles], names: Mapping[int, int]) -> None:
+        """`parsed` has the Doc's own parse. `roles` has every verb, and `names` the head of each word of a name."""
+        self.status, self.claims = status, Claims(roles, status.quotes)
+        self._parsed, self._roles, self._names = parsed, roles, names
 
-    subject, direct_object, prep = (
-        None if head is None else status.text.offsets(predicate, head.doc[head.i : head.i + 1])
-        for head in syntactic_tuple(predicate)
-    )
-    return {
-        "kind": kind,
-        "lemma": phrasal_lemma(predicate),
-        "subject": subject,
-        "object": direct_object,
-        "prep": prep,
-        "agents": [offsets(head) for head in roles.agents],
-        "patients": [offsets(head) for head in roles.patients],
-        "obliques": [[word, offsets(head)] for word, head in roles.obliques],
-        "negated": status.negated(predicate),
-        "passive": roles.passive,
-        "quoted": bool(status.quotes[predicate.i]),
-        "realis": realis,
-    }
+    @classmethod
+    def of_parse(cls, status: Status, found: list[Candidate]) -> "Recorder":
+        verbs = [token for token, kind in found if kind != "noun"]
+        return cls(status, status.text, {verb: verb_roles(verb, status.subjects) for verb in verbs}, {})
+
+    def _offsets(self, predicate: Token, span: Span, head: Token) -> Offsets:
+        """The head is added where `span.root` would give another word."""
+        offsets, root = self._parsed.offsets(predicate, span), self._parsed.doc[span.start : span.end].root.i
+        if self._names.get(root, root) != head.i:
+            offsets.append(self._parsed.offset(head) - self._parsed.offset(predicate))
+        return offsets
+
+    def _syntactic_tuple(self, predicate: Token) -> Iterator[Offsets | None]:
+        for head in syntactic_tuple(self._parsed.doc[predicate.i]):
+            yield None if head is None else self._parsed.offsets(predicate, head.doc[head.i : head.i + 1])
+
+    def __call__(self, predicate: Token, kind: str, realis: bool, weights: str) -> EventRecord:
+        roles = noun_roles(predicate) if kind == "noun" else self._roles[predicate]
+
+        def offsets(head: Token) -> Offsets:
+            return self._offsets(predicate, phrase(head), head)
+
+        subject, direct_object, prep = self._syntactic_tuple(predicate)
+        time, complement = time_of(predicate, roles), complement_of(predicate, roles)
+        place, source = place_of(predicate, roles), self.claims.of(predicate).source
+        origin = self._parsed.offset(predicate)
+        return {
+            "kind": kind,
+            "lemma": phrasal_lemma(predicate),
+            "subject": subject,
+            "object": direct_object,
+            "prep": prep,
+            "agents": [offsets(head) for head in roles.agents],
+            "patients": [offsets(head) for head in roles.patients],
+            "obliques": [[word, offsets(head)] for word, head in roles.obliques],
+            "negated": self.status.negated(predicate),
+            "passive": roles.passive,
+            "quoted": bool(self.status.quotes[predicate.i]),
+            "realis": realis,
+            "time": None if time is None else self._offsets(predicate, *time),
+            "place": None if place is None else offsets(place),
+            "complement": None if complement is None else self._offsets(predicate, *complement),
+            "source": None if source is None else offsets(source),
+            "content": [self._parsed.offset(clause) - origin for clause in self.claims.content(predicate)],
+            "weights": weights,
+        }

@@ -15,8 +15,15 @@ def _next_word(token: Token) -> str:
     return token.nbor().lower_ if token.i + 1 < len(token.doc) else ""
 
 
+def _is_spoken_alone(word: Token) -> bool:
+    """True of "Never" in `"Never!" said the duke`."""
+    return any(mark.text in ('"', "'") for mark in word.doc[word.i + 2 : word.i + 3])
+
+
 def _has_negator(token: Token) -> bool:
     for child in token.children:
+        if _next_word(child) in ("!", ",", ".") and child.i < token.i and _is_spoken_alone(child):
+            continue
         is_negator = child.dep_ == "neg" or (
             child.dep_ in ("advmod", "preconj") and child.lower_ in ("never", "neither", "nowhere")
         )
@@ -36,7 +43,7 @@ def _is_negative_phrase(noun: Token) -> bool:
     )
 
 
-def _is_finite(verb: Token) -> bool:
+def is_finite(verb: Token) -> bool:
     return any(word.tag_ in _FINITE for word in (verb, *children(verb, "aux", "auxpass")))
 
 
@@ -138,9 +145,9 @@ class Status:
         if token.dep_ == "conj":
             is_own_sentence = head.head.i == head.i and bool(children(token, "nsubj", "nsubjpass"))
             return self._is_question(token) if is_own_sentence else self._unreal_frame[head.i]
-        if token.dep_ == "acl" and _is_finite(token):  # "the rumour that he fled"
+        if token.dep_ == "acl" and is_finite(token):  # "the rumour that he fled"
             return lemma_of(head) not in ("fact", "news")
-        if token.dep_ == "ccomp" and _is_finite(token):
+        if token.dep_ == "ccomp" and is_finite(token):
             if token.i < head.i:  # the parser also calls the first of two run-on clauses a complement
                 is_run_on = any(word.text == ";" for word in head.lefts if word.i > token.i)
                 return (lemma_of(head) in lexicon.ATTITUDE and not is_run_on) or self._is_question(token)
@@ -165,7 +172,7 @@ class Status:
             return False
         if _shares_auxiliary(token):
             return self._asserted[head.i]
-        if _is_finite(token):
+        if is_finite(token):
             is_future_time = token.dep_ == "advcl" and token.tag_ != "VBD" and not auxiliaries
             return self._asserted[head.i] if is_future_time else True
         is_infinitive = token.tag_ == "VB" or any(aux.tag_ == "TO" for aux in auxiliaries)

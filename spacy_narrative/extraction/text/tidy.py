@@ -1,6 +1,7 @@
 """The tidy copy of a Doc, which every rule and encoder reads, and the way back to the user's offsets."""
 
 from bisect import bisect_left, bisect_right
+from copy import copy
 from functools import cached_property
 
 import numpy
@@ -26,6 +27,15 @@ class Tidy:
         """For each token: 0 in narration, else the number of its quotation."""
         self.paragraphs = [self.doc[start:end] for start, end, is_heading in layout.blocks if not is_heading]
         self.headings = [self.doc[start:end] for start, end, is_heading in layout.blocks if is_heading]
+
+    def with_doc(self, doc: Doc) -> "Tidy":
+        """The same text and sentences, with the tags and the tree of another Doc of these words."""
+        twin = copy(self)
+        twin.doc, twin.sentence_numbers = doc, self.sentence_numbers
+        twin.paragraphs, twin.headings, twin.sentences = (
+            [doc[span.start : span.end] for span in spans] for spans in (self.paragraphs, self.headings, self.sentences)
+        )
+        return twin
 
     @cached_property
     def sentences(self) -> list[Span]:

@@ -1,0 +1,116 @@
+"""The reader: one pass of a word encoder, and a small head for each thing that is read from it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from .word_encoder import FrozenBase, Packed, WordEncoder
+
+UNLABELLED = -100
+# Under Adam, scaling a weight up scales its learning rate. The heads start afresh, where the encoder is pretrained.
+_GAIN = 4
+_PAIR_WIDTH, _REACH = 128, 24
+_LOSS_WEIGHTS = {"tag": 0.3, "pos": 0.3, "type": 0.5, "label": 0.5, "head": 0.7, "roles": 1.5, "realis": 2.5}
+
+
+class Targets(NamedTuple):
+    """What a window's corpus labels. The rest is absent."""
+
+    classes: Mapping[str, Tensor]
+    """(words,) for each of the word classes, "head", "label" and "realis"."""
+    verbs: Tensor | None = None
+    roles: Tensor | None = None
+    """(roles, verbs, words), 1 where the word has that role."""
+
+
+class Scores(NamedTuple):
+    """The logits of one window."""
+
+    classes: dict[str, Tensor]
+    """(words, classes) for each of the word classes, "head" and "realis". A root is its own head."""
+    roles: Tensor
+    """(roles, words, words): the verb, and then its argument."""
+    label_parts: Tensor
+
+
+class Dense(nn.Linear):
+    def reset_parameters(self) -> None:
+        nn.init.normal_(self.weight, std=self.in_features**-0.5 / _GAIN / 2)
+        nn.init.zeros_(self.bias)
+
+    def forward(self, input: Tensor) -> Tensor:
+        return _GAIN * super().forward(input)
+
+
+class PairHead(nn.Module):
+    """score(i, j) = left(x_i)·right(x_j) + bias[j - i], for each of several relations."""
+
+    def __init__(self, width: int, relations: int, prior: float) -> None:
+        super().__init__()
+        self.relations, self.prior = relations, prior
+        self.sides = Dense(width, 2 * relations * _PAIR_WIDTH)
+        self.distances = nn.Parameter(torch.zeros(relations, 2 * _REACH + 1))
+
+    def forward(self, words: Tensor, counts: list[int]) -> Iterator[Tensor]:
+        """(relations, words, words) for each window."""
+        for window in self.sides(words).unflatten(1, (2, self.relations, -1)).split(counts):
+            left, right = window.permute(1, 2, 0, 3)
+            at = torch.arange(len(window), device=window.device)
+            bias = self.distances[:, (at - at[:, None]).clamp(-_REACH, _REACH) + _REACH]
+            yield left @ right.mT * _PAIR_WIDTH**-0.5 + _GAIN**2 * bias + self.prior
+
+
+class Reader(nn.Module):
+    def __init__(
+        self, encoder: WordEncoder, *, classes: Mapping[str, int], labels: int, roles: int, dropout: float
+    ) -> None:
+        super().__init__()
+        width = len(encoder.quoted)
+        self.encoder, self.dropout, self.sizes = encoder, nn.Dropout(dropout), {**classes, "realis": 1}
+        self.mix = Dense(width, width)
+        self.classes = Dense(width, sum(self.sizes.values()))
+        self.arcs, self.roles = PairHead(width, 1, 0.0), PairHead(width, roles, -4.0)
+        self.label_parts, self.labels = Dense(width, 2 * _PAIR_WIDTH), Dense(_PAIR_WIDTH, labels)
+
+    def read(self, base: FrozenBase, batch: Packed) -> list[Scores]:
+        words = self.dropout(self.encoder(base, batch))
+        words = words + functional.gelu(self.mix(words))
+        return [
+            Scores({**dict(zip(self.sizes, classes.split([*self.sizes.values()], 1))), "head": arcs[0]}, roles, parts)
+            for classes, arcs, roles, parts in zip(
+                self.classes(words).split(batch.words),
+                self.arcs(words, batch.words),
+                self.roles(words, batch.words),
+                self.label_parts(words).split(batch.words),
+            )
+        ]
+
+    def label_scores(self, scores: Scores, heads: Tensor) -> Tensor:
+        """(words, labels), for each word's relation to that head."""
+        dependent, governor = scores.label_parts.chunk(2, dim=1)
+        is_root = heads == torch.arange(len(heads), device=heads.device)
+        logits: Tensor = self.labels(functional.gelu(dependent + governor[heads] * ~is_root[:, None]))
+        return logits
+
+    def forward(self, base: FrozenBase, batch: Packed, targets: Sequence[Targets]) -> Tensor:
+        """(1,): the loss for each word."""
+        losses = (
+            _LOSS_WEIGHTS[name] * loss
+            for scores, own in zip(self.read(base, batch), targets)
+            for name, loss in self._losses(scores, own)
+        )
+        return torch.stack(list(losses)).sum()[None] / sum(batch.words)
+
+    def _losses(self, scores: Scores, targets: Targets) -> Iterator[tuple[str, Tensor]]:
+        for name, truth in targets.classes.items():
+            logits = self.label_scores(scores, targets.classes["head"]) if name == "label" else scores.classes[name]
+            if name == "realis":
+                yield name, functional.binary_cross_entropy_with_logits(logits[:, 0], truth.float(), reduction="sum")
+            else:
+                yield name, functional.cross_entropy(logits, truth, reduction="sum", ignore_index=UNLABELLED)
+        if targets.roles is not None:
+            logits = scores.roles[:, targets.verbs]
+            yield "roles", functional.binary_cross_entropy_with_logits(logits, targets.roles, reduction="sum")
