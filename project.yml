@@ -22,6 +22,8 @@ vars:
   adapt: "${vars.train} configs/entailment.cfg --paths.dev corpus/entailment/dev.jsonl"
   reader: "${vars.train} configs/reader.cfg"
   after: "--components.event_extractor.pretrained"
+  story: "${vars.train} configs/story.cfg --paths.train corpus/story/train.jsonl --paths.dev corpus/story/dev.jsonl"
+  on_the_mix: "--components.recontextualizer.pretrained training/story/model-last --components.recontextualizer.model.objective"
   cloze_test: "corpus/cloze/test.jsonl"
   ecare_test: "corpus/entailment/ecare.jsonl --no-controls"
   pairs_test: "assets/flipped_pairs.jsonl --pairs --no-controls"
@@ -30,6 +32,9 @@ vars:
   litbank: "https://codeload.github.com/dbamman/litbank/zip/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8"
   gum: "https://codeload.github.com/amir-zeldes/gum/zip/72ce5ac14978a324c2fd18d49484e65292cbe316"
   ud_ewt: "https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/15d613d8447b3478787d4c278730a1e48a945efb"
+  inscript: "https://codeload.github.com/coli-saar/SSP_sem/zip/8c2a30ff7c8502cdc6fc144a94e4990f2ba6dc8c"
+  aesop: "https://codeload.github.com/tanzir5/alignment_tool2.0/zip/a8d9957e8e955be08fa078dbee30b08bb21a8ee7"
+  folktales: "https://raw.githubusercontent.com/j-hagedorn/trilogy/722e6072173fdd19239e5ffdb13098b55e3a071a/data"
   ecare: "https://raw.githubusercontent.com/Waste-Wood/e-CARE/c3b52648adcc919303a297a377811e24d703e197/dataset/Causal_Reasoning"
 
 directories: ["assets", "configs", "corpus", "training", "metrics", "packages"]
@@ -47,6 +52,9 @@ assets:
   - {dest: assets/gum.zip, extra: true, url: "${vars.gum}", description: "GUM (CC BY; its fiction is non-commercial)"}
   - {dest: assets/ud_ewt/en_ewt-ud-train.conllu, extra: true, url: "${vars.ud_ewt}/en_ewt-ud-train.conllu", description: "UD English EWT train (CC BY-SA 4.0)"}
   - {dest: assets/ud_ewt/en_ewt-ud-dev.conllu, extra: true, url: "${vars.ud_ewt}/en_ewt-ud-dev.conllu", description: "UD English EWT dev (CC BY-SA 4.0)"}
+  - {dest: assets/inscript.zip, extra: true, url: "${vars.inscript}", description: "InScript (no licence stated)"}
+  - {dest: assets/aesop.zip, extra: true, url: "${vars.aesop}", description: "Aligned fables (CC BY-SA 4.0)"}
+  - {dest: assets/folktales/aat.csv, extra: true, url: "${vars.folktales}/aat.csv", description: "Folktales with their types (CC BY-NC)"}
   - {dest: assets/ecare/train.jsonl, extra: true, url: "${vars.ecare}/train.jsonl", description: "e-CARE train (MIT)"}
   - {dest: assets/ecare/dev.jsonl, extra: true, url: "${vars.ecare}/dev.jsonl", description: "e-CARE dev (MIT)"}
 
@@ -55,6 +63,7 @@ workflows:
   entailment: [convert, entailment-data, train-entailment, train-contrast, train-outcomes, evaluate-entailment]
   events: [train-events, train-litbank, train-characters, evaluate-events]
   reader: [reader-1, reader-2, reader-3, reader-4, evaluate-reader]
+  story: [story-data, fit-story, train-story, evaluate-story]
   features: [table-features]
   lstm: [table-lstm]
   mcnc: [mcnc-reuters, mcnc-stories, table-mcnc]
@@ -230,6 +239,33 @@ commands:
       - ${vars.step} pronouns training/characters/model-last --output metrics/characters.json
     no_skip: true
 
+  # Context vectors.
+  - name: story-data
+    help: "Gather ROCStories, fairy tales and film plots"
+    script: ["${vars.step} story-data --output corpus/story"]
+    no_skip: true
+
+  - name: fit-story
+    help: "Fit the mix's whitening and axes"
+    script: ["${vars.story} --output training/story --training.max_steps 1"]
+    deps: [corpus/story, configs/story.cfg]
+    outputs: [&mix training/story/model-last/recontextualizer]
+
+  - name: train-story
+    help: "Train attention on top of the mix, in two ways"
+    script:
+      - ${vars.story} --output training/story-masked ${vars.on_the_mix} masked
+      - ${vars.story} --output training/story-contrastive ${vars.on_the_mix} contrastive
+    deps: [corpus/story, *mix]
+    outputs: [training/story-masked/model-last/recontextualizer, training/story-contrastive/model-last/recontextualizer]
+
+  - name: evaluate-story
+    help: "Measure all three, and the paper's block, on other tellings of the same stories"
+    script:
+      - ${vars.step} contexts training/story/model-last training/story-masked/model-last
+        training/story-contrastive/model-last recontext --output metrics/story.json
+    no_skip: true
+
   # The papers. Each table keeps its finished runs in training/paper, and repeats those whose data or config has changed.
   - {name: table-features, help: "Mihaylov and Frank, table 3", script: ["${vars.step} features"], no_skip: true}
   - {name: table-lstm, help: "Mihaylov and Frank, table 4 and generated endings", script: ["${vars.step} lstm"], no_skip: true}
@@ -254,11 +290,12 @@ commands:
 
   # A release.
   - name: ship
-    help: "Copy the weights of the workflows all, entailment, reader and events into the package"
+    help: "Copy the weights of the workflows all, entailment, reader, events and story into the package"
     script:
       - ${vars.step} ship training/recontext/weights recontext
       - ${vars.step} ship training/entailment/weights entailment
       - ${vars.step} ship training/reader/model-last/event_extractor reader
+      - ${vars.step} ship training/story/model-last/recontextualizer story
       - ${vars.step} ship training/events/weights events
       - ${vars.step} ship training/litbank/weights litbank
       - ${vars.step} ship training/characters/model-last/character_linker characters

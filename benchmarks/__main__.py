@@ -17,6 +17,7 @@ _PARTS = (
     speed.verb_vectors,
     speed.extractor,
     speed.reader,
+    speed.contexts,
     speed.entailment,
     speed.scaling,
     memory.novel,

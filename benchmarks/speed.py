@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy
@@ -28,13 +30,19 @@ TEXTS = [" ".join([*story.parts, story.endings[story.label or 0]]) for story in 
 
 def timed(work: Callable[[Any], Any], items: Any, repeats: int = 1) -> tuple[float, Any]:
     """The shortest time and the result, after a small run has loaded the models."""
-    work(items[:4] if len(items) > 1 else [items[0][:200]])
+    work(items[:4])
     seconds = []
     for _ in range(repeats):
         start = time.perf_counter()
         result = work(items)
         seconds.append(time.perf_counter() - start)
     return min(seconds), result
+
+
+def ratio(work: Callable[[], Any], baseline: Callable[[], Any], repeats: int) -> float:
+    """Of their shortest times. They take turns, so that a slow spell of the machine falls on both."""
+    seconds = numpy.min([[timeit(own, number=1) for own in (work, baseline)] for _ in range(repeats)], axis=0)
+    return float(seconds[0] / seconds[1])
 
 
 def pipeline(**components: dict[str, Any]) -> Language:
@@ -100,7 +108,8 @@ def _over_parser(weights: str, tidy: list[str], wrapped: list[str], repeats: int
     }
     figures: dict[str, Any] = {"n": len(tidy)}
     for name, (work, texts) in ways.items():
-        figures[name] = timed(work, texts, repeats)[0] / timed(lambda own: list(parser.pipe(own)), texts, repeats)[0]
+        work([texts[0][:500]])
+        figures[name] = ratio(partial(work, texts), partial(lambda own: list(parser.pipe(own)), texts), repeats)
     return figures
 
 
@@ -110,8 +119,20 @@ def extractor() -> dict[str, Any]:
 
 
 def reader() -> dict[str, Any]:
-    novel = locate.find(ALICE).read_text(encoding="utf-8")
-    return _over_parser("reader", [plain_text(novel)], [novel], repeats=1)
+    novel = locate.find(ALICE).read_text(encoding="utf-8")[:50_000]
+    return _over_parser("reader", [plain_text(novel)], [novel], repeats=2)
+
+
+def contexts() -> dict[str, Any]:
+    """From the events of a novel's first two chapters to their context vectors."""
+    doc = pipeline(event_extractor={"pretrained": "events"})(locate.find(ALICE).read_text(encoding="utf-8")[:23_000])
+
+    def run(name: str) -> Callable[[], Any]:
+        nlp = pipeline(recontextualizer={"pretrained": name})
+        nlp(TEXTS[0])
+        return lambda: nlp.get_pipe("recontextualizer")(doc.copy())
+
+    return {"n": len(doc._.events), "ratio": ratio(run("story"), run("recontext"), repeats=2)}
 
 
 def entailment() -> dict[str, Any]:

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from .annotations.extensions import register_extensions
 from .annotations.extensions import register_where_absent as _register_where_absent
 from .annotations.stories import make_story
-from .annotations.views import Character, Event
+from .annotations.views import Character, Event, get_story_vector
 from .errors import NarrativeError, NarrativeWarning
 from .extraction.text.marking import make_document
 from .formats.documents import read_documents
@@ -18,6 +18,7 @@ __all__ = [
     "Event",
     "NarrativeError",
     "NarrativeWarning",
+    "get_story_vector",
     "make_document",
     "make_story",
     "read_documents",

@@ -2,11 +2,14 @@
 
 import numpy
 import pytest
-from conftest import SAMPLE
+from conftest import SAMPLE, pipeline
 
 from spacy_narrative import make_story, read_stories
 from spacy_narrative.datasets import litbank
+from spacy_narrative.datasets.tellings import read_fable_pairs
 from spacy_narrative.evaluation import extraction
+from spacy_narrative.evaluation.contexts import embedded
+from spacy_narrative.evaluation.tellings import fable_event
 from spacy_narrative.pipeline.loading import load_scorer
 
 pytestmark = pytest.mark.slow
@@ -39,3 +42,9 @@ def test_endings(weights, count, floor):
     nlp, stories = load_scorer(weights).nlp, read_stories(SAMPLE)[:count]
     docs = nlp.pipe(make_story(nlp, story.story, story.endings) for story in stories)
     assert numpy.mean([numpy.argmax(doc._.ending_scores) == story.label for doc, story in zip(docs, stories)]) > floor
+
+
+def test_context_vectors(data):
+    pairs = [pair for pair in read_fable_pairs(data / "aesop") if pair.is_dev][:8]
+    docs = pipeline("recontextualizer").pipe(side.text for pair in pairs for side in (pair.left, pair.right))
+    assert numpy.mean([outcome.is_right for outcome in fable_event(pairs, list(map(embedded, docs)))]) > 0.7

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import NarrativeWarning
 from . import records
-from .views import get_characters, get_events
+from .views import get_characters, get_events, get_story_vector
 
 
 class Extension(NamedTuple):
@@ -42,7 +42,10 @@ _FIRST_RELEASE = (
     Extension(Token, "narrative_sentence_vector"),  # stored Docs may have it, and `to_json` asks for it
 )
 """Programs read these from a DocBin with no component in sight, so importing the package sets them."""
-_LATER = (Extension(Token, records.MARKING.name),)
+_LATER = (
+    Extension(Doc, "story_vector", get_story_vector),
+    *(Extension(Token, slot.name) for slot in (records.MARKING, records.STORY)),
+)
 """Any getter here is also a public function, for those whose own extension has its name."""
 
 

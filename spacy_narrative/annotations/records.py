@@ -42,8 +42,14 @@ class VectorRecord(TypedDict):
 
 class ContextRecord(TypedDict):
     data: str
-    attention: list[list[float]]
-    """Each is the offset of an event and its weight."""
+    attention: str | list[list[float]]
+    """The offset of each event that was read, and its weight. Format 1 has a list, and format 2 packs it."""
+
+
+class StoryRecord(TypedDict):
+    """It is kept with the story's first event."""
+
+    data: str
 
 
 class MentionRecord(TypedDict):
@@ -67,12 +73,14 @@ class Slot(Generic[R]):
     """A token extension that holds one type of record."""
 
     name: str
+    format: int = 1
 
 
 EVENT = Slot[EventRecord]("narrative_event")
 EXTRACTED = Slot[Flag]("narrative_extracted")
 VECTOR = Slot[VectorRecord]("narrative_vector")
-CONTEXT = Slot[ContextRecord]("narrative_context")
+CONTEXT = Slot[ContextRecord]("narrative_context", format=2)
+STORY = Slot[StoryRecord]("narrative_story")
 MENTION = Slot[MentionRecord]("narrative_mention")
 FIXED_START = Slot[Flag]("narrative_fixed_start")
 MARKING = Slot[MarkingRecord]("narrative_marking")

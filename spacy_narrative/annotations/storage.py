@@ -7,6 +7,7 @@ Merging tokens leaves the keys as they are, so a record is also found inside a t
 
 import base64
 import re
+from collections.abc import Iterable
 from typing import Any, Generic, NamedTuple
 
 import numpy
@@ -16,7 +17,7 @@ from ..errors import NarrativeError
 from .records import Offsets, R, Slot
 from .scratch import scratch
 
-FORMAT = 1
+_WEIGHTS = numpy.dtype([("offset", "<i4"), ("weight", "<f4")])
 _INNER_WORD = re.compile(r"(?<=[\W_])[^\W_]")
 
 
@@ -47,16 +48,16 @@ def doc_key(extension: str) -> Any:
 
 def put(doc: Doc, slot: Slot[R], offset: int, record: R) -> None:
     fields: Any = record
-    doc.user_data[_key(slot, offset)] = {"format": FORMAT, **fields}
+    doc.user_data[_key(slot, offset)] = {"format": slot.format, **fields}
     scratch(doc).pop(slot, None)
 
 
 def get(doc: Doc, slot: Slot[R], offset: int) -> R | None:
     record = doc.user_data.get(_key(slot, offset))
-    if record is not None and record["format"] > FORMAT:
+    if record is not None and record["format"] > slot.format:
         raise NarrativeError(
             f"This Doc was saved in format {record['format']}, and this version of spacy_narrative reads "
-            f"formats up to {FORMAT}. Upgrade spacy_narrative."
+            f"formats up to {slot.format}. Upgrade spacy_narrative."
         )
     return record
 
@@ -129,3 +130,14 @@ def pack_vector(vector: numpy.ndarray) -> str:
 
 def unpack_vector(packed: str) -> numpy.ndarray:
     return numpy.frombuffer(base64.b64decode(packed), dtype="<f4").astype(numpy.float32)
+
+
+def pack_weights(pairs: Iterable[tuple[int, float]]) -> str:
+    """Offsets with their weights, heaviest first. As lists, those of a novel would outweigh its vectors."""
+    table = numpy.fromiter(pairs, _WEIGHTS)
+    return base64.b64encode(table[numpy.argsort(-table["weight"], kind="stable")].tobytes()).decode("ascii")
+
+
+def unpack_weights(stored: str | list[list[float]]) -> list[tuple[int, float]]:
+    pairs = numpy.frombuffer(base64.b64decode(stored), _WEIGHTS).tolist() if isinstance(stored, str) else stored
+    return [(int(offset), round(weight, 4)) for offset, weight in pairs]

@@ -11,7 +11,7 @@ from spacy.tokens import Doc, Span, Token
 
 from . import storage
 from .lazy_list import LazyList
-from .records import CONTEXT, EVENT, MENTION, VECTOR, EventRecord, Offsets, R, Slot
+from .records import CONTEXT, EVENT, MENTION, STORY, VECTOR, EventRecord, Offsets, R, Slot
 
 _NO_MORE_WORDS = re.compile(r"(?:['’]s)?[\W_]*")
 
@@ -157,9 +157,8 @@ class Event:
         """The events that `context_vector` drew on, itself included, with their weights, heaviest first."""
         if (context := self._stored(CONTEXT)) is None:
             return []
-        attended = (
-            (self._event_at(context.offset + int(step)), weight) for step, weight in context.record["attention"]
-        )
+        pairs = storage.unpack_weights(context.record["attention"])
+        attended = ((self._event_at(context.offset + step), weight) for step, weight in pairs)
         return [(event, weight) for event, weight in attended if event]
 
     def to_dict(self) -> dict[str, Any]:
@@ -249,6 +248,12 @@ def get_events(tokens: Doc | Span) -> list[Event]:
     if isinstance(tokens, Span):
         first, last = (bisect_left(found, end, key=itemgetter(0)) for end in (tokens.start_char, tokens.end_char))
     return LazyList(lambda i: Event(doc, *found[i]), range(first, last))
+
+
+def get_story_vector(doc: Doc) -> numpy.ndarray | None:
+    """One vector for the plot, from `recontextualizer`. A Doc that was joined from several has the mean of theirs."""
+    vectors = [storage.unpack_vector(record["data"]) for _, record in storage.find(doc, STORY)]
+    return numpy.mean(vectors, axis=0) if vectors else None
 
 
 def get_characters(doc: Doc) -> list[Character]:

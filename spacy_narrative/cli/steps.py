@@ -8,7 +8,7 @@ from typer import Option, Typer
 
 from ..errors import check_option
 from ..formats.files import write_json
-from .documents import IdColumn, TextColumn
+from .documents import Events, IdColumn, TextColumn
 from .output import friendly, say
 from .stories import Encoding
 
@@ -51,6 +51,15 @@ def entailment_data(corpus: Path, output: Output, effects: int = 4000) -> None:
     from ..training.entailment_data import prepare_entailment
 
     prepare_entailment(corpus, output, effects)
+
+
+@step
+def story_data(output: Output, rocstories: int = 4000, tale_words: int = 100_000, plot_words: int = 60_000) -> None:
+    """Gather unlabelled stories for the recontextualizer, none of them like one that it is measured on."""
+    from ..training.story_corpus import prepare_stories
+
+    sizes = prepare_stories(output, rocstories, tale_words, plot_words)
+    say(", ".join(f"{name}: {size:,}" for name, size in sizes.items()))
 
 
 @step
@@ -116,6 +125,18 @@ def pronouns(weights: str, output: Output) -> None:
     from ..evaluation.extraction import evaluate_pronouns
 
     _report("Pronouns", evaluate_pronouns(weights, "test"), output)
+
+
+@step
+def contexts(weights: list[str], output: Output, events: Events = None) -> None:
+    """Measure recontextualizers on InScript, Aesop's fables and folktales, each against the first."""
+    from ..evaluation.contexts import evaluate_contexts
+    from ..evaluation.manual import contexts_table
+    from ..evaluation.metrics import FORMAT
+
+    figures = evaluate_contexts(weights, events)
+    write_json(output, {"format": FORMAT, **figures["test"][weights[0]]["event_type"], **figures})
+    print(contexts_table(figures["test"], {}))
 
 
 def _run_rows(rows: list[Any], output: Path, only: list[str] | None) -> None:

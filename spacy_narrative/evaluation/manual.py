@@ -21,13 +21,26 @@ _ROLE_ROWS = {
     'Fiction, `"events"` (rules)': "roles_fiction",
 }
 _REALIS_ROWS = {'`"reader"`': "reader_realis", '`"litbank"`': "events", '`"events"`': "events_default"}
+_CONTEXT_MEASURES = {
+    "event_type": "Event type",
+    "within_scenario": "Within scenario",
+    "fable_event": "Fable event",
+    "tale_type": "Tale type",
+}
+_CONTEXT_SYSTEMS = {
+    "training/story/model-last": '`"story"`: the mix',
+    "training/story-masked/model-last": "With attention trained on masked events",
+    "training/story-contrastive/model-last": "With attention trained on contrastive views",
+    "recontext": '`"recontext"`',
+}
 _RATIOS = {
-    ("reader", "tidy"): 'Parser and `"reader"` on *Alice* with its lines joined, against the parser alone',
-    ("reader", "wrapped"): "The same on the hard-wrapped file, which is parsed twice",
-    ("reader", "command"): "The same file in the pipeline of `extract --no-characters`, which parses once",
+    ("reader", "tidy"): 'Parser and `"reader"` on a third of *Alice*, as one line, against the parser alone',
+    ("reader", "wrapped"): "The same on the hard-wrapped text, which is parsed twice",
+    ("reader", "command"): "The same text in the pipeline of `extract --no-characters`, which parses once",
     ("extractor", "tidy"): 'Parser and `"events"` on the sample stories, against the parser alone',
     ("extractor", "wrapped"): "The same on hard-wrapped text",
     ("extractor", "command"): "The same text in the pipeline of `extract --no-characters --events events`",
+    ("contexts", "ratio"): 'From the events of two chapters to context vectors: `"story"`, against `"recontext"`',
 }
 
 
@@ -73,6 +86,30 @@ def _pronouns(load: Load) -> str:
         "Nearest compatible name": ours["controls"]["nearest_name"],
     }
     return table(["", "Accuracy in % (95% interval)"], [[label, with_n(figure)] for label, figure in rows.items()])
+
+
+def contexts_table(systems: dict[str, Any], labels: dict[str, str]) -> str:
+    first = next(iter(systems.values()))
+    header = [f"{label} (n = {first[key]['n']:,})" for key, label in _CONTEXT_MEASURES.items()]
+    cells = [
+        [labels.get(name, name), *(percent(own[key]) if key in own else "" for key in _CONTEXT_MEASURES)]
+        for name, own in systems.items()
+    ]
+    return table(["Accuracy in % (95% interval)", *header], cells)
+
+
+def _context_leads(load: Load) -> str:
+    def lead(figure: dict[str, Any]) -> str:
+        return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * x for x in (figure["difference"], *figure["ci95"])))
+
+    measures = list(_CONTEXT_MEASURES)[:3]
+    cells = [
+        [f"{_CONTEXT_SYSTEMS[name]}, {split}", *(lead(own[key]["lead"]) for key in measures)]
+        for split in ("dev", "test")
+        for name, own in load("story")[split].items()
+        if name.startswith("training/story-")
+    ]
+    return table(["Lead over the mix, in points", *map(_CONTEXT_MEASURES.__getitem__, measures)], cells)
 
 
 def _vector_speed(load: Load) -> str:
@@ -134,6 +171,8 @@ _DOC_TABLES: dict[str, Callable[[Load], str]] = {
     "roles": partial(_f_scores, _ROLE_ROWS),
     "realis": partial(_f_scores, _REALIS_ROWS),
     "pronouns": _pronouns,
+    "contexts": lambda load: contexts_table(load("story")["test"], _CONTEXT_SYSTEMS),
+    "context-leads": _context_leads,
     **PAPER_TABLES,
     "vector-speed": _vector_speed,
     "other-speed": _other_speed,

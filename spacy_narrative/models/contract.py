@@ -57,5 +57,6 @@ class Featurizer:
     def __call__(self, docs: Sequence[Doc], encoder: Encoder | None) -> list[list[Unit]]:
         """For each Doc, a unit for each sentence that has a word. Nothing is shared with other components."""
         drafts = [Draft(doc) for doc in docs]
-        vectors = encode(drafts, list(map(self.needs, drafts)), lambda spec: encoder or Encoder(spec))
+        given = {encoder.spec: encoder} if encoder else {}
+        vectors = encode(drafts, list(map(self.needs, drafts)), lambda spec: given.get(spec) or Encoder(spec))
         return list(map(self.units, drafts, vectors))

@@ -15,13 +15,18 @@ from ..errors import ModelError, logger
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
 READER_ENCODER = "cross-encoder/nli-deberta-v3-xsmall"
+DEFAULT_SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 FIRST_REVISIONS = {
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "cross-encoder/nli-deberta-v3-base": "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
 }
 """For weights and pipelines that were saved without any."""
-REVISIONS = {**FIRST_REVISIONS, READER_ENCODER: "a150876415327c80daeff35ca6f68f5ed8cf5c24"}
-INT8_BY_DEFAULT = (DEFAULT_ENCODER,)
+REVISIONS = {
+    **FIRST_REVISIONS,
+    READER_ENCODER: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    DEFAULT_SENTENCE_ENCODER: "a50ef00143b4d5391434df20ae11632588ac25be",
+}
+INT8_BY_DEFAULT = (DEFAULT_ENCODER, DEFAULT_SENTENCE_ENCODER)
 """int8 is the default only where its accuracy has been measured."""
 _FILES = ["config.json", "model*.safetensors*", "*token*.json", "vocab.*", "merges.txt", "*.model"]
 _TENSORS, _INDEX = "model.safetensors", "model.safetensors.index.json"

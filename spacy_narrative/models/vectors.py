@@ -1,7 +1,7 @@
 """The one way to an encoder's vectors. A sentence goes through it once, whichever components need its words."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy
@@ -12,11 +12,11 @@ from ..annotations.records import EVENT, VECTOR, VectorRecord
 from ..annotations.scratch import scratch
 from ..errors import ModelError
 from ..extraction.draft import Draft
-from .encoder import Encoder, EncoderSpec
+from .encoder import Encoded, Encoder, EncoderSpec
 
-Part: TypeAlias = Token | Span
-"""A word, or a whole sentence, of a draft's tidy text."""
-_Key = tuple[int, int] | None
+Part: TypeAlias = Token | Span | tuple[Token, ...]
+"""A word, a whole sentence, or the mean of some words of one sentence, in a draft's tidy text."""
+_Key = tuple[Hashable, ...] | None
 _Pooled = dict[_Key, numpy.ndarray]
 
 
@@ -30,7 +30,7 @@ class Vectors:
 
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
-        self._found: dict[tuple[EncoderSpec, int, bool], numpy.ndarray] = {}
+        self._found: dict[tuple[EncoderSpec, int, Hashable], numpy.ndarray] = {}
         self._fresh: dict[EncoderSpec, dict[int, str]] = defaultdict(dict)
 
     def add(self, spec: EncoderSpec, part: Part, vector: numpy.ndarray, precision: str | None) -> None:
@@ -52,12 +52,22 @@ class Vectors:
                 self._draft.put(VECTOR, token, VectorRecord(encoder=str(spec), precision=precision, data=data))
 
 
-def _place(part: Part) -> tuple[int, bool]:
+def _place(part: Part) -> tuple[int, Hashable]:
+    if isinstance(part, tuple):
+        return part[0].i, tuple(token.i for token in part)
     return (part.i, False) if isinstance(part, Token) else (part.start, True)
 
 
 def _key(part: Part, sentence: Span) -> _Key:
+    if isinstance(part, tuple):
+        return tuple(_key(token, sentence) for token in part)
     return (part.idx - sentence.start_char, len(part)) if isinstance(part, Token) else None
+
+
+def _pooled(part: Part, sentence: Span, encoded: Encoded) -> numpy.ndarray:
+    if isinstance(part, tuple):
+        return encoded.words[[token.i - sentence.start for token in part]].mean(axis=0)
+    return encoded.words[part.i - sentence.start].copy() if isinstance(part, Token) else encoded.sentence
 
 
 def _by_sentence(draft: Draft, needs: Iterable[Need], spec: EncoderSpec) -> dict[int, list[Part]]:
@@ -92,12 +102,9 @@ def encode(
             for sentence in _unmet(draft, own, after, encoder, vectors)
         ]
         sources = {id(own.draft): own.draft.source for own in pending}.values()
-        for i, (words, whole) in encoder([own.sentence for own in pending], sources):
+        for i, encoded in encoder([own.sentence for own in pending], sources):
             _, sentence, parts, later_parts, vectors, put_by = pending[i]
-            pooled = {
-                _key(part, sentence): words[part.i - sentence.start].copy() if isinstance(part, Token) else whole
-                for part in (*parts, *later_parts)
-            }
+            pooled = {_key(part, sentence): _pooled(part, sentence, encoded) for part in (*parts, *later_parts)}
             for part in parts:
                 vectors.add(spec, part, pooled[_key(part, sentence)], encoder.precision)
             if later_parts:

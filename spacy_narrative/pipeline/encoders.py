@@ -12,7 +12,8 @@ from .stock import pipes_made_by
 def encoder_for(nlp: Language, spec: EncoderSpec, precision: str | None, int8_by_default: Collection[str]) -> Encoder:
     """The encoder at the precision of the pipeline's `verb_embedder`, reusing a `transformer`'s output."""
     for embedder in pipes_made_by(nlp, "verb_embedder"):
-        if precision is None and hub.repository(embedder.encoder) == hub.repository(spec.name):
+        is_same = hub.repository(embedder.encoder) == hub.repository(spec.name)
+        if precision is None and (is_same or embedder.precision == "float32"):  # then nothing loads CTranslate2
             precision = embedder.precision
     if precision != "int8" and _has_sentence_transformer(nlp, spec):
         return Encoder(spec, precision, int8_by_default=(), reuses_transformer=True)

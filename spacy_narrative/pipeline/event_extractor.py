@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
-from ..annotations.records import CONTEXT, EVENT, EXTRACTED, Flag
+from ..annotations.records import CONTEXT, EVENT, EXTRACTED, STORY, Flag
 from ..annotations.views import get_events
 from ..errors import PipelineError, check_option
 from ..extraction.draft import Draft
@@ -117,6 +117,7 @@ class EventExtractor(PretrainedPipe):
     def annotate(self, draft: Draft, output: Judged | None, vectors: Vectors) -> None:
         draft.clear(EVENT)
         draft.clear(CONTEXT)
+        draft.clear(STORY)
         draft.put(EXTRACTED, None, Flag())
         if output is None:
             return

@@ -59,7 +59,7 @@ def make_verb_embedder(nlp: Language, name: str, encoder: str, layer: int | None
 @Language.factory(
     "recontextualizer",
     default_config=_WEIGHTS,
-    assigns=["doc._.events"],
+    assigns=["doc._.events", "doc._.story_vector"],
     requires=["token.dep", "token.pos"],
     default_score_weights={"reconstruction_cosine": 1.0},
 )

@@ -1,42 +1,46 @@
 """The `recontextualizer` component."""
 
-import bisect
 import inspect
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy
+import torch
+from sklearn.preprocessing import normalize
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
-from thinc.api import Model
+from thinc.api import Model, torch2xp, xp2torch
 
 from ..annotations import storage
-from ..annotations.records import CONTEXT, EVENT, ContextRecord
-from ..errors import ModelError
+from ..annotations.records import CONTEXT, EVENT, STORY, ContextRecord, StoryRecord
+from ..errors import ModelError, PipelineError
 from ..extraction.draft import Draft
-from ..models import windows
+from ..models import hub
+from ..models.clauses import Clause, clause_of
 from ..models.encoder import EncoderSpec
 from ..models.fingerprints import fingerprint
-from ..models.recontext import MaskedWindows, build_recontext, recontextualize
+from ..models.recontext import build_recontext
+from ..models.story import Contextualized, StoryModel
 from ..models.vectors import Need, Vectors, check_encoder
 from ..models.weights import Weights
 from ..models.wrapping import to_numpy
-from ..nn.recontext import WINDOW
+from ..nn.story import matching_loss
+from .masked_windows import contextualize_windows, hidden_events, masked_windows
 from .prepared import ready_choice
 from .pretrained import PretrainedPipe
 from .reads_events import ReadsEvents, likely_events
 from .stock import check_parsed
 
-Contexts = tuple[list[Token], numpy.ndarray, list[dict[int, float]]]
-
 
 class Recontextualizer(PretrainedPipe, ReadsEvents):
-    """Sets each event's `context_vector`: its vector after attending to the events around it."""
+    """Sets each event's `context_vector`, its vector among the events around it, and `doc._.story_vector`."""
 
     components = ("recontextualizer", "ending_scorer")
-    shipped = ("recontext",)
+    shipped = ("story", "recontext")
+    default_encoder = hub.DEFAULT_SENTENCE_ENCODER
 
     def __init__(
         self,
@@ -51,9 +55,11 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
         """The block alone, where the weights are those of an ending scorer that is built on one."""
         config = weights.meta["model"]
+        if weights.meta["component"] == "recontextualizer":
+            return dict(config)
         if not config["@architectures"].startswith("spacy_narrative.ReContext"):
-            raise ModelError(f'{self.pretrained} has no Re-Context block for {self.name}. Use "recontext".')
-        settings = {name: config[name] for name in inspect.signature(build_recontext).parameters}
+            raise ModelError(f'{self.pretrained} has no Re-Context block for {self.name}. Use "story" or "recontext".')
+        settings = {name: config[name] for name in inspect.signature(build_recontext).parameters if name in config}
         return {"@architectures": "spacy_narrative.ReContext.v1", **settings}
 
     @property
@@ -68,38 +74,52 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
         return drafts
 
     def needs(self, draft: Draft) -> list[Need]:
-        return [] if ready_choice(draft.source) else [Need(self.spec, likely_events(draft))]
+        if ready_choice(draft.source):
+            return []
+        if isinstance(model := self.built, StoryModel):
+            return model.clauses.needs_of(_clauses(draft))
+        return [Need(self.spec, likely_events(draft))]
 
-    def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterable[Contexts | None]:
+    def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterable[Contextualized | None]:
         return map(self._contexts, drafts, vectors)
 
-    def _contexts(self, draft: Draft, vectors: Vectors) -> Contexts | None:
-        events = draft.find(EVENT)
-        if not events:
+    def _contexts(self, draft: Draft, vectors: Vectors) -> Contextualized | None:
+        if not (events := draft.find(EVENT)):
             return None
-        verbs = [row for row, (_, record) in enumerate(events) if record["kind"] == "verb"]
-        inputs = windows.sliding(verbs)
-        outputs = list(inputs)
-        # Other kinds of event read the verbs around them, but leave the verbs' own vectors as they were.
-        for row in sorted(set(range(len(events))) - set(verbs)):
-            at = bisect.bisect(verbs, row)
-            inputs.append(windows.padded([*verbs[max(0, at - 2) : at], row, *verbs[at : at + 2]]))
-            outputs.append([row if slot == row else windows.EMPTY for slot in inputs[-1]])
-        predicates = [token for token, _ in events]
-        return predicates, *recontextualize(self.model, vectors.of(self.spec, predicates), inputs, outputs)
+        predicates, is_verb = [token for token, _ in events], numpy.array([own["kind"] == "verb" for _, own in events])
+        if not isinstance(self.model, StoryModel):
+            return contextualize_windows(self.model, vectors.of(self.spec, predicates), is_verb)
+        chapters = numpy.searchsorted([span.start for span in draft.text.headings], [token.i for token in predicates])
+        rows = self.model.clauses.rows(_clauses(draft), vectors)
+        return self.model.contextualize(rows, chapters, is_verb, chain.from_iterable(draft.text.paragraphs))
 
-    def annotate(self, draft: Draft, output: Contexts | None, vectors: Vectors) -> None:
+    def annotate(self, draft: Draft, output: Contextualized | None, vectors: Vectors) -> None:
+        draft.clear(STORY)
         if output is None:
             return
         vectors.keep(self.spec)
-        offsets = [draft.text.offset(token) for token in output[0]]
-        for offset, token, context, weights in zip(offsets, *output):
-            heaviest = sorted(weights.items(), key=lambda pair: -pair[1])
-            attended = [[offsets[row] - offset, round(weight, 4)] for row, weight in heaviest]
-            draft.put(CONTEXT, token, ContextRecord(data=storage.pack_vector(context), attention=attended))
+        predicates = [token for token, _ in draft.find(EVENT)]
+        offsets = list(map(draft.text.offset, predicates))
+        for offset, token, context, weights in zip(offsets, predicates, output.vectors, output.attention):
+            attention = storage.pack_weights((offsets[row] - offset, weight) for row, weight in weights.items())
+            draft.put(CONTEXT, token, ContextRecord(data=storage.pack_vector(context), attention=attention))
+        draft.put(STORY, predicates[0], StoryRecord(data=storage.pack_vector(output.story_vector)))
 
-    def _masked_windows(self, examples: Sequence[Example], rng: Any) -> MaskedWindows | None:
-        """Windows of one event from each of five sentences in a row, each with one slot to hide."""
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
+    ) -> None:
+        """A new story model takes its statistics from the examples."""
+        super().initialize(get_examples, nlp=nlp)
+        if isinstance(self.model, StoryModel) and self.pretrained is None:
+            if get_examples is None:
+                raise PipelineError(f"A new story model is fitted to examples. Pass them to {self.name}.initialize.")
+            examples = list(get_examples())
+            texts = [example.reference.text for example in examples]
+            self.model.fit_mix(_event_rows(self._stories(examples)), texts)
+            self.seen.update(map(fingerprint, texts))
+
+    def _stories(self, examples: Sequence[Example]) -> list[list[numpy.ndarray]]:
+        """For each example, a unit for each sentence."""
         featurizer = self.ready().featurizer
         fresh = [example.predicted for example in examples if not ready_choice(example.predicted)]
         check_parsed(fresh if featurizer.needs_parse else [], self.name)
@@ -107,33 +127,47 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
         for example in examples:
             if choice := ready_choice(example.predicted):
                 stories.append([*choice.story, choice.endings[example.reference._.ending_label]])
-        events = [[rng.choice(unit) for unit in story] for story in stories if len(story) > 1]
-        if not events:
-            return None
-        table, rows = windows.stack_units([numpy.stack(story) for story in events])
-        chosen = numpy.array([window for story in rows for window in windows.sliding(story)])
-        masked = [rng.randrange(WINDOW - count, WINDOW) for count in (chosen >= 0).sum(axis=1)]
-        return MaskedWindows(table[chosen], chosen >= 0, numpy.array(masked, dtype=numpy.int64))
+        return stories
 
     def learn(self, examples: list[Example]) -> float:
-        batch = self._masked_windows(examples, random)
-        if batch is None:
-            return 0.0
+        stories = self._stories(examples)
         self.seen.update(fingerprint(example.reference.text) for example in examples)
+        if isinstance(self.model, StoryModel):
+            return _learn_scenes(self.model, _event_rows(stories))
+        if (batch := masked_windows(stories, random)) is None:
+            return 0.0
         guesses, backprop = self.model.begin_update(batch)
-        hidden: Any = _hidden_events(batch)
+        hidden: Any = hidden_events(batch)
         errors = guesses - self.model.ops.asarray(hidden)
         backprop(2 * errors / len(errors))
         return float((errors**2).mean())
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        batch = self._masked_windows(list(examples), random.Random(0))
-        if batch is None:
-            return {"reconstruction_cosine": None}
-        guesses, truth = to_numpy(self.model, self.model.predict(batch)), _hidden_events(batch)
-        norms = numpy.linalg.norm(guesses, axis=1) * numpy.linalg.norm(truth, axis=1)
-        return {"reconstruction_cosine": float(((guesses * truth).sum(axis=1) / norms).mean())}
+        model, stories, pairs = self.model, self._stories(list(examples)), None
+        if isinstance(model, StoryModel):
+            if model.has_block and (rows := _event_rows(stories)):
+                pairs = numpy.concatenate([to_numpy(model, model.predict([own])) for own in rows], axis=1)
+        elif (batch := masked_windows(stories, random.Random(0))) is not None:
+            pairs = numpy.stack([to_numpy(model, model.predict(batch)), hidden_events(batch)])
+        cosine = None if pairs is None else float((normalize(pairs[0]) * normalize(pairs[1])).sum(axis=1).mean())
+        return {"reconstruction_cosine": cosine}
 
 
-def _hidden_events(batch: MaskedWindows) -> numpy.ndarray:
-    return batch.events[numpy.arange(len(batch.masked)), batch.masked]
+def _clauses(draft: Draft) -> list[Clause]:
+    """Only a verb event ends another's clause, so asking for more kinds changes no verb's vector."""
+    predicates = likely_events(draft)
+    others = {token.i for token in predicates} - {token.i for token, own in draft.find(EVENT) if own["kind"] != "verb"}
+    return [clause_of(token, draft.text.sentence_of(token), others) for token in predicates]
+
+
+def _event_rows(stories: list[list[numpy.ndarray]]) -> list[numpy.ndarray]:
+    return [numpy.concatenate(units) for units in stories if sum(map(len, units)) > 1]
+
+
+def _learn_scenes(model: StoryModel, stories: list[numpy.ndarray]) -> float:
+    if not (stories and model.has_block):
+        return 0.0
+    output, backprop = model.begin_update(stories)
+    loss = matching_loss(pairs := xp2torch(output, requires_grad=True))
+    backprop(torch2xp(torch.autograd.grad(loss, pairs)[0]))
+    return float(loss.detach())

@@ -10,7 +10,7 @@ from ..annotations.views import Event, character_name, get_characters
 from ..extraction.text.marks import plain_text
 from ..extraction.text.tidy import Tidy
 
-_SIMILAR = 5
+_SIMILAR, _ATTENDED = 5, 9
 _ROWS_AT_ONCE = 512
 
 
@@ -45,7 +45,7 @@ def _event_data(event: Event, similar: list[tuple[int, float]], numbers: dict[Ev
         "label": repr(event),
         "roles": [[role, plain_text(span.text), character_name(span)] for role, span in (*roles, *event.obliques)],
         "status": [name for name, applies in status.items() if applies],
-        "attention": [(numbers[other], round(weight, 2)) for other, weight in event.attention],
+        "attention": [(numbers[other], round(weight, 2)) for other, weight in event.attention[:_ATTENDED]],
         "similar": similar,
     }
 

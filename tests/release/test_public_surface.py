@@ -15,7 +15,7 @@ from spacy_narrative.cli.app import narrative
 
 NAMES = (
     "Character Event NarrativeError NarrativeWarning make_story read_documents read_stories register_extensions render"
-    " make_document"
+    " make_document get_story_vector"
 )
 FUNCTIONS = {"make_story": "nlp story endings", "render": "docs title jupyter", "register_extensions": ""}
 FUNCTIONS |= {
@@ -29,7 +29,7 @@ ATTRIBUTES = {
     Character: "events mentions name roles to_dict",
 }
 EXTENSIONS = {
-    Doc: "characters ending_explanation ending_label ending_scores endings events",
+    Doc: "characters ending_explanation ending_label ending_scores endings events story_vector",
     Span: "events",
     Token: """narrative_context narrative_event narrative_extracted narrative_fixed_start narrative_mention
         narrative_sentence_vector narrative_vector""",
@@ -48,6 +48,7 @@ REGISTERED = {
         "Reader.v1": "encoder layers frozen_layers dropout",
         "AntecedentRanker.v1": "hidden_width dropout",
         "ReContext.v1": "encoder layer unit heads head_width dropout",
+        "Story.v1": "encoder layer sentence_encoder width reach objective share dropout",
         "ReContextScorer.v1": """encoder layer unit heads head_width dropout hidden_width head aggregate
             max_combinations training_combinations read_story comparison_rank freeze_block share_events""",
         "Entailment.v1": "encoder rank adapted_layers",
@@ -76,6 +77,8 @@ FLAGS = {
     "step convert": "--output -o --rocstories",
     "step featurize": "config files --output -o",
     "step entailment-data": "corpus --output -o --effects",
+    "step story-data": "--output -o --rocstories --tale-words --plot-words",
+    "step contexts": "weights --output -o --events",
     "step calibrate": "pipeline dev --output -o",
     "step threshold": "pipeline --output -o",
     "step ship": "weights name",
@@ -109,6 +112,7 @@ def test_attributes(view):
 
 @pytest.mark.parametrize("owner", EXTENSIONS)
 def test_extensions(owner):
+    spacy_narrative.register_extensions()
     assert [name for name in EXTENSIONS[owner].split() if not owner.has_extension(name)] == []
 
 

@@ -1,0 +1,69 @@
+"""Measuring recontextualizers on other tellings of the same stories."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy
+from sklearn.feature_extraction.text import TfidfVectorizer
+from spacy.tokens import Doc
+from spacy.util import minibatch
+from tqdm import tqdm
+
+from ..datasets import locate
+from ..datasets.tellings import read_fable_pairs, read_folktales, read_inscript
+from ..pipeline.loading import load_parser
+from ..pipeline.parsing import run_by_paragraph
+from .metrics import grouped_accuracy, paired_difference
+from .tellings import Embedded, Outcome, event_type, fable_event, tale_type
+
+TF_IDF = "TF-IDF"
+_TEXTS_AT_ONCE = 32
+
+
+def embedded(doc: Doc) -> Embedded:
+    events = doc._.events
+    return Embedded([event.predicate.idx for event in events], numpy.array([event.context_vector for event in events]))
+
+
+def _figure(outcomes: list[Outcome], baseline: list[Outcome], *, is_dev: bool) -> dict[str, Any]:
+    ours, theirs = ([outcome for outcome in own if outcome.is_dev == is_dev] for own in (outcomes, baseline))
+    groups = defaultdict(list)
+    for outcome in ours:
+        groups[outcome.group].append(outcome.is_right)
+    first, second = ([outcome.is_right for outcome in own] for own in (ours, theirs))
+    lead = paired_difference(first, second, [outcome.group for outcome in ours])
+    return {**grouped_accuracy(list(groups.values())), "lead": lead}
+
+
+def evaluate_contexts(weights: Sequence[str], extractor: str | None = None) -> dict[str, Any]:
+    """For "dev" and "test", each system's figure in each measure, with its lead over the first of `weights`."""
+    stories, pairs = read_inscript(locate.find("inscript")), read_fable_pairs(locate.find("aesop"))
+    tales = read_folktales(locate.find("folktales/aat.csv"))
+    texts = [story.text for story in stories] + [side.text for pair in pairs for side in (pair.left, pair.right)]
+    texts += [tale.text for tale in tales]
+    nlp = load_parser(exclude=["ner"])
+    nlp.add_pipe("event_extractor", config={"pretrained": extractor})
+    batches = minibatch(tqdm(texts, desc="Events", unit=" texts"), _TEXTS_AT_ONCE)
+    docs = [doc for batch in batches for doc in run_by_paragraph(nlp, batch)]
+    outcomes = {}
+    for name in weights:
+        pipe: Any = nlp.add_pipe("recontextualizer", config={"pretrained": name})
+        found = list(map(embedded, pipe.pipe(tqdm(docs, desc=name, unit=" texts"), batch_size=_TEXTS_AT_ONCE)))
+        nlp.remove_pipe("recontextualizer")
+        scripts, fables = found[: len(stories)], found[len(stories) : -len(tales)]
+        outcomes[name] = {
+            "event_type": event_type(stories, scripts, within_scenario=False),
+            "within_scenario": event_type(stories, scripts, within_scenario=True),
+            "fable_event": list(fable_event(pairs, fables)),
+            "tale_type": tale_type(tales, numpy.stack([doc._.story_vector for doc in docs[-len(tales) :]])),
+        }
+    words = TfidfVectorizer(sublinear_tf=True, stop_words="english").fit_transform(texts[-len(tales) :])
+    outcomes[TF_IDF] = {"tale_type": tale_type(tales, words.toarray())}
+    return {
+        split: {
+            name: {key: _figure(own, outcomes[weights[0]][key], is_dev=split == "dev") for key, own in found.items()}
+            for name, found in outcomes.items()
+        }
+        for split in ("dev", "test")
+    }

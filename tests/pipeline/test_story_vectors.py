@@ -1,0 +1,102 @@
+import numpy
+import pytest
+import spacy
+from conftest import SAMPLE, SMALL_ENCODER, pipeline
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+
+from spacy_narrative import NarrativeError, get_story_vector, read_stories
+from spacy_narrative.models import story
+from spacy_narrative.models.wrapping import module_of
+
+pytestmark = pytest.mark.slow
+DINNER = "Ann walked into the restaurant. She read the menu. She ordered fish. She paid the waiter."
+SMALL = {"@architectures": "spacy_narrative.Story.v1", "encoder": SMALL_ENCODER, "sentence_encoder": SMALL_ENCODER}
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return pipeline("recontextualizer")
+
+
+def contexts(doc):
+    return numpy.stack([event.context_vector for event in doc._.events])
+
+
+def test_the_story_vector_follows_the_plot_more_than_the_names(nlp):
+    retold = "Boris entered a diner. He studied the menu, asked for a steak and settled the bill."
+    other = "Ann climbed the mountain. She lost the path. She lit a fire. She waited for the rescuers."
+    first, second, third = (nlp(text)._.story_vector for text in (DINNER, retold, other))
+    assert first.shape == (4096,) and first @ second > first @ third + 0.1
+    assert nlp("What a day!")._.story_vector is None and nlp("")._.story_vector is None
+
+
+def test_vectors_and_attention_survive_saving_and_joining(nlp):
+    doc, other = nlp(DINNER), nlp("Ivo fell.")
+    [restored] = DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(nlp.vocab)
+    assert_array_equal(get_story_vector(restored), doc._.story_vector)
+    assert [weight for _, weight in restored._.events[1].attention] == [w for _, w in doc._.events[1].attention]
+    assert_allclose(Doc.from_docs([doc, other])._.story_vector, (doc._.story_vector + other._.story_vector) / 2)
+
+
+def test_attention_lists_exactly_the_events_that_move_the_vector(nlp):
+    def events(last):
+        return nlp(" ".join([*(f"Ann counted {number} sheep." for number in range(60)), last]))._.events
+
+    for before, after in zip(events("Tom sang."), events("Tom dug a well.")):
+        reads_tom = any(event.lemma == "sing" for event, _ in before.attention)
+        assert reads_tom == (numpy.abs(before.context_vector - after.context_vector).max() > 1e-5)
+        assert sum(weight for _, weight in before.attention) == pytest.approx(1, abs=0.005)
+    assert 0 < sum(len(event.attention) < 61 for event in events("Tom sang.")) < 61
+
+
+def test_a_chapter_is_read_as_a_story_of_its_own(nlp):
+    book = nlp(f"CHAPTER I.\n\nThe ship sank. Ivo swam ashore.\n\nCHAPTER II.\n\n{DINNER}")
+    assert_allclose(contexts(book)[2:], contexts(nlp(DINNER)), atol=1e-5)
+
+
+@pytest.fixture(scope="module")
+def untrained():
+    return story.build_story(SMALL_ENCODER, sentence_encoder=SMALL_ENCODER, reach=5, objective="masked")
+
+
+@settings(max_examples=15)
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 9)), min_size=1, max_size=70), st.integers(1, 9))
+def test_the_size_of_a_chunk_changes_nothing(untrained, events, size):
+    is_verb, draws = map(numpy.array, zip(*events))
+    rows = numpy.random.default_rng(0).normal(size=(len(events), 4 * 384)).astype("f")
+    whole = untrained.contextualize(rows, (draws == 0).cumsum(), is_verb, [])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(story, "_EVENTS_AT_ONCE", size)
+        chunked = untrained.contextualize(rows, (draws == 0).cumsum(), is_verb, [])
+    assert_allclose(chunked.vectors, whole.vectors, atol=1e-5)
+    assert_allclose(chunked.story_vector, whole.story_vector, atol=1e-5)
+    assert list(map(set, chunked.attention)) == list(map(set, whole.attention))
+
+
+def test_two_views_of_a_story_differ_and_agree_more_than_other_events_do():
+    spacy.util.fix_random_seed(0)
+    model = story.build_story(SMALL_ENCODER, sentence_encoder=SMALL_ENCODER, objective="contrastive")
+    first, second = model.predict(list(numpy.random.default_rng(0).normal(size=(6, 10, 4 * 384))))
+    assert (first @ second.T).mean() + 0.1 < (first * second).sum(axis=1).mean() < 0.99
+
+
+def test_a_new_model_is_fitted_learns_and_is_saved(parser, tmp_path):
+    spacy.util.fix_random_seed(0)
+    texts = [" ".join(own.parts) for own in read_stories(SAMPLE)[:100]]
+    examples = [Example(doc, doc) for doc in parser.pipe(texts)]
+    nlp = pipeline("recontextualizer", recontextualizer={"model": {**SMALL, "width": 64, "objective": "masked"}})
+    pipe = nlp.get_pipe("recontextualizer")
+    with pytest.raises(NarrativeError, match="whitening needs over 384"):
+        pipe.initialize(lambda: examples[:3])
+    pipe.initialize(lambda: examples)
+    assert module_of(pipe.model).mix.whitenings[0].mean.any()
+    optimizer = pipe.create_optimizer()
+    losses = [pipe.update(examples[:6], sgd=optimizer)["recontextualizer"] for _ in range(20)]
+    assert numpy.mean(losses[-3:]) < 0.8 * losses[0]
+    pipe.to_disk(tmp_path)
+    restored = pipeline("recontextualizer", recontextualizer={"pretrained": str(tmp_path)})
+    assert_allclose(contexts(restored(DINNER)), contexts(nlp(DINNER)), atol=1e-6)
