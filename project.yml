@@ -285,7 +285,7 @@ commands:
 
   - name: table-mcnc
     help: "Wilner et al., table 1, with its controls"
-    script: ["${vars.step} mcnc corpus/mcnc/reuters corpus/mcnc/stories"]
+    script: ["${vars.step} mcnc corpus/mcnc/reuters corpus/mcnc/stories --recontext-questions 6000"]
     no_skip: true
 
   # A release.

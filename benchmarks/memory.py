@@ -26,7 +26,7 @@ def _peak_gigabytes(source: Path, output: Path, *options: str) -> float:
 def novel() -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "events.jsonl")
-        gigabytes = _peak_gigabytes(locate.find("novels/moby_dick.txt"), output, "--vectors")
+        gigabytes = _peak_gigabytes(locate.find("novels/alices_adventures_in_wonderland.txt"), output, "--vectors")
         with output.open("rb") as lines:
             return {"gigabytes": gigabytes, "events": sum(1 for _ in lines)}
 

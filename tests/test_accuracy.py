@@ -1,11 +1,11 @@
-"""A floor for each shipped model, on a few dev items. Each lies below today's figure and far above a broken model's."""
+"""A floor for each shipped model, on a few items. Each lies below today's figure and far above a broken model's."""
 
 import numpy
 import pytest
-from conftest import SAMPLE, pipeline
+from conftest import pipeline
 
-from spacy_narrative import make_story, read_stories
-from spacy_narrative.datasets import litbank
+from spacy_narrative import make_story
+from spacy_narrative.datasets import litbank, locate
 from spacy_narrative.datasets.tellings import read_fable_pairs
 from spacy_narrative.evaluation import extraction
 from spacy_narrative.evaluation.contexts import embedded
@@ -38,8 +38,8 @@ def test_pronouns(few_passages):
 
 
 @pytest.mark.parametrize("weights, count, floor", [("entailment", 24, 0.85), ("recontext", 60, 0.66)])
-def test_endings(weights, count, floor):
-    nlp, stories = load_scorer(weights).nlp, read_stories(SAMPLE)[:count]
+def test_endings(data, weights, count, floor):
+    nlp, stories = load_scorer(weights).nlp, locate.official("2016 test", locate.find_story_cloze())[:count]
     docs = nlp.pipe(make_story(nlp, story.story, story.endings) for story in stories)
     assert numpy.mean([numpy.argmax(doc._.ending_scores) == story.label for doc, story in zip(docs, stories)]) > floor
 

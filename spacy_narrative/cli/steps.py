@@ -186,7 +186,10 @@ def lstm(
 def wilner(
     output: Output = Path("metrics/wilner.json"),
     sentence_encoder: str = "sentence-transformers/all-mpnet-base-v2",
-    rocstories: Annotated[int, Option(min=40, help="For BERT-base; the costlier encoders take a quarter.")] = 4000,
+    rocstories: Annotated[
+        int | None,
+        Option(min=40, help="For BERT-base: 15,000, or 4,000 in the small rows. The costlier encoders take a quarter."),
+    ] = None,
     row: Only = None,
 ) -> None:
     """Wilner et al., tables 2 to 4."""
@@ -217,7 +220,9 @@ def mcnc_corpus(
 def mcnc(
     corpora: list[Path],
     output: Output = Path("metrics/mcnc.json"),
-    recontext_questions: Annotated[int, Option(min=1, help="To train Re-Context on, which is slow.")] = 6000,
+    recontext_questions: Annotated[
+        int | None, Option(min=1, help="Train Re-Context, which is slow, on only this many, and test it on 1,000.")
+    ] = None,
     row: Only = None,
 ) -> None:
     """Wilner et al., table 1, with its controls, on prepared corpora."""

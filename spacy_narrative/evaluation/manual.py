@@ -149,7 +149,7 @@ def _other_speed(load: Load) -> str:
         ),
         (f"Estimate at that rate for {_GIGAWORD_ARTICLES:,} articles of {_WORDS_AN_ARTICLE} words", f"{days:.0f} days"),
         (
-            f"Peak memory of `extract --vectors` on *Moby Dick* ({novel['events']:,} events)",
+            f"Peak memory of `extract --vectors` on *Alice* ({novel['events']:,} events)",
             f"{novel['gigabytes']:.2f} GB",
         ),
         (

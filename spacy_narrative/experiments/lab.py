@@ -8,19 +8,22 @@ from pathlib import Path
 from typing import Any
 
 import spacy
+import srsly
 from spacy.cli.train import train as spacy_train
 
 from ..errors import logger
 from ..evaluation import metrics
-from ..formats.files import read_json, write_json
+from ..formats.files import read_json, write_json, write_jsonl
 from ..formats.stories import labels_of, read_stories
 from ..models.contract import Choice, Featurizer
 from ..models.weights import Weights
 from ..training.cache import DEFAULT_CACHE, FeatureCache
 from ..training.mcnc_reader import VECTOR_INDEX, question_choices, read_questions
+from ..training.steps import count_steps
 
 RUNS = Path("training/paper")
 CORPORA = Path("corpus/paper")
+_LOG = "log.jsonl"
 Figure = dict[str, Any]
 
 
@@ -50,6 +53,13 @@ def _holds_questions(path: Path) -> bool:
     return (path.parent / VECTOR_INDEX).exists()
 
 
+def subset(path: Path, count: int) -> Path:
+    """At most `count` lines of a JSONL file, at even intervals, in a file beside it."""
+    records, smaller = list(srsly.read_jsonl(path)), path.with_suffix(f".{count}.jsonl")
+    write_jsonl(smaller, records[:: -(-len(records) // count)])
+    return smaller
+
+
 def train(
     name: str,
     config: str,
@@ -61,9 +71,13 @@ def train(
     seed: int = 0,
     precision: str | None = None,
     keep: str = "model-last",
+    curve_points: int | None = None,
     **variables: float,
 ) -> Path:
-    """Run `spacy train` on `configs/CONFIG.cfg`, unless the same run has finished, and return the pipeline."""
+    """Run `spacy train` on `configs/CONFIG.cfg`, unless the same run has finished, and return the pipeline.
+
+    With `curve_points`, it is measured on `dev` that many times, for `curve`. That needs `epochs` and `batch_size`.
+    """
     component = "recontextualizer" if config == "masked" else "ending_scorer"
     overrides: dict[str, Any] = {"paths.train": str(data), "paths.dev": str(dev), "system.seed": seed}
     overrides |= {f"vars.{key}": value for key, value in variables.items()}
@@ -73,6 +87,10 @@ def train(
         overrides |= {f"corpora.{corpus}.@readers": "spacy_narrative.MCNC.v1"} if _holds_questions(data) else {}
         overrides |= {f"corpora.{corpus}.precision": precision} if precision else {}
     file, folder = config_file(config), RUNS / name
+    if curve_points:
+        steps = count_steps(str(data), variables["epochs"], int(variables["batch_size"]), curve_points)
+        overrides |= {"steps.multiple_of": curve_points, "training.eval_frequency": steps // curve_points}
+        overrides |= {"training.logger.output_file": str(folder / _LOG)}
     stamp = _stamp(file, overrides, data, dev, keep, start and start.parent / "run.json")
     if not (folder / "run.json").exists() or read_json(folder / "run.json") != stamp:
         logger.warning("Training %s.", name)
@@ -81,6 +99,16 @@ def train(
         shutil.rmtree(folder / ({"model-best", "model-last"} - {keep}).pop())
         write_json(folder / "run.json", stamp)
     return folder / keep
+
+
+def curve(pipeline: Path) -> list[Figure]:
+    """At each measurement of a run: its step, the mean training loss since the one before, and the dev score."""
+    points, last = [], -1
+    for entry in srsly.read_jsonl(pipeline.parent / _LOG):
+        loss = sum(entry["losses"].values()) / (entry["step"] - last)
+        points.append({"step": entry["step"], "loss": round(loss, 4), "dev": round(entry["score"], 4)})
+        last = entry["step"]
+    return points
 
 
 def labelled_choices(
@@ -102,6 +130,12 @@ def outcomes(pipeline: Path, test: Path, *, precision: str | None = None, **mode
         choices, labels = labelled_choices(test, scorer.built.featurizer, precision)
         write_json(kept, [bool(scores.argmax() == label) for scores, label in zip(scorer.logits(choices), labels)])
     return list(read_json(kept))
+
+
+def against(rival: str, ours: Sequence[bool], theirs: Sequence[bool], groups: Sequence[str] | None = None) -> Figure:
+    """A row's lead over the row `rival` on the same items. McNemar's test is added where the items are independent."""
+    test = metrics.paired_test(ours, theirs) if groups is None else {}
+    return {"key": rival, **metrics.paired_difference(ours, theirs, groups), **test}
 
 
 def median_run(runs: Sequence[Sequence[bool]]) -> Figure:

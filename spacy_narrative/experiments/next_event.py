@@ -28,28 +28,42 @@ _MODELS: dict[str, tuple[str, float | None, str, dict[str, Any]]] = {
     "word-verbs": ("Word-vector EventComp, verbs only", 24.57, "word_eventcomp", {"verbs_only": True}),
     "cosine": ("Cosine of centred verb vectors, untrained", None, "", {}),
 }
-_DEV_QUESTIONS, _RECONTEXT_TEST_QUESTIONS = 200, 1000
+_DEV_QUESTIONS, _SMALL_TEST_QUESTIONS = 200, 1000
+_CURVE_QUESTIONS, _CURVE_POINTS = 1000, 6
+_BATCH = 64
 # A document has one chain and many windows.
 _CHAIN_EPOCHS = 3
+_RECONTEXT_RATE = 0.0003
 
 
-def _subset(path: Path, count: int) -> Path:
-    """Questions at even intervals through a file."""
-    questions = read_questions(path)
-    subset = path.with_suffix(f".{count}.jsonl")
-    write_jsonl(subset, (question._asdict() for question in questions[:: -(-len(questions) // count)]))
-    return subset
+def _small_recontext(corpus: Path, setting: str, questions: int) -> Path:
+    name, model = f"mcnc-{corpus.name}-{setting}-recontext", _MODELS["recontext"][3]
+    data = lab.subset(corpus / f"{setting}.train.jsonl", questions)
+    dev = lab.subset(corpus / f"{setting}.dev.jsonl", _DEV_QUESTIONS)
+    start = lab.train(f"{name}-masked", "masked", data, dev, epochs=1)
+    return lab.train(name, "recontext", data, dev, model=model, start=start, epochs=1, learn_rate=_RECONTEXT_RATE)
 
 
-def _trained(corpus: Path, key: str, setting: str, recontext_questions: int) -> Path:
+def _has_curve(key: str, setting: str) -> bool:
+    return key in ("verbs", "recontext") and setting == "windows"
+
+
+def _trained(corpus: Path, key: str, setting: str) -> Path:
+    """Every model gets the same questions, in batches of one size, for as many steps."""
     _, _, config, model = _MODELS[key]
     name, data = f"mcnc-{corpus.name}-{setting}-{key}", corpus / f"{setting}.train.jsonl"
-    dev = _subset(corpus / f"{setting}.dev.jsonl", _DEV_QUESTIONS)
+    points, watched = (_CURVE_POINTS, _CURVE_QUESTIONS) if _has_curve(key, setting) else (None, _DEV_QUESTIONS)
+    dev = lab.subset(corpus / f"{setting}.dev.jsonl", watched)
+    epochs = _CHAIN_EPOCHS if setting == "chains" else 1
+    train = partial(lab.train, name, config, data, dev, epochs=epochs, batch_size=_BATCH, curve_points=points)
     if key != "recontext":
-        return lab.train(name, config, data, dev, model=model, epochs=_CHAIN_EPOCHS if setting == "chains" else 1)
-    data = _subset(data, recontext_questions)
-    start = lab.train(f"{name}-masked", "masked", data, dev, epochs=1)
-    return lab.train(name, config, data, dev, model=model, start=start, epochs=1, learn_rate=0.0003)
+        return train(model=model)
+    # The rounds of a file differ only in their distractors, which the masked task does not read.
+    windows = data.with_suffix(".distinct.jsonl")
+    distinct = {(*own.context, own.candidates[own.label]): own for own in read_questions(data)}
+    write_jsonl(windows, (question._asdict() for question in distinct.values()))
+    start = lab.train(f"{name}-masked", "masked", windows, dev, model={"reconstruction": "linear"}, epochs=epochs)
+    return train(model={**model, "share_events": True}, start=start, learn_rate=_RECONTEXT_RATE)
 
 
 def _cosine_outcomes(test: Path) -> list[bool]:
@@ -64,27 +78,39 @@ def _cosine_outcomes(test: Path) -> list[bool]:
     return [bool(guess == label) for guess, label in zip(guesses, labels)]
 
 
-def _measure(corpus: Path, key: str, setting: str, recontext_questions: int) -> Figure:
+def _measure(corpus: Path, key: str, setting: str, recontext_questions: int | None) -> Figure:
     test = corpus / f"{setting}.test.jsonl"
-    if key == "recontext":
-        test = _subset(test, _RECONTEXT_TEST_QUESTIONS)
+    trained_on = "chains" if setting == "chains" else "windows"  # the two controls test the paper's setting's model
+    figure = {"setting": setting, "documents": read_json(corpus / VECTOR_INDEX)["documents"]}
     if key == "cosine":
         outcomes = _cosine_outcomes(test)
-    else:  # the two controls test the model of the paper's setting
-        trained = _trained(corpus, key, "chains" if setting == "chains" else "windows", recontext_questions)
+    elif key == "recontext" and recontext_questions:
+        test = lab.subset(test, _SMALL_TEST_QUESTIONS)
+        outcomes = lab.outcomes(_small_recontext(corpus, trained_on, recontext_questions), test)
+    else:
+        trained = _trained(corpus, key, trained_on)
         outcomes = lab.outcomes(trained, test)
+        if _has_curve(key, setting):
+            figure["curves"] = {"binary": lab.curve(trained)}
+    documents = [question.document for question in read_questions(test)]
+    if key == "recontext" and not recontext_questions:
+        theirs = lab.outcomes(_trained(corpus, "verbs", trained_on), test)
+        figure["against"] = lab.against(f"{corpus.name}-verbs-{setting}", outcomes, theirs, documents)
     by_document = defaultdict(list)
-    for question, outcome in zip(read_questions(test), outcomes):
-        by_document[question.document].append(outcome)
-    documents = read_json(corpus / VECTOR_INDEX)["documents"]
-    return {**grouped_accuracy(list(by_document.values())), "setting": setting, "documents": documents}
+    for document, outcome in zip(documents, outcomes):
+        by_document[document].append(outcome)
+    return {**grouped_accuracy(list(by_document.values())), **figure}
 
 
-def mcnc_rows(corpora: list[Path], recontext_questions: int) -> list[PaperRow]:
-    """A row for each model, in each setting that the corpus has questions for."""
+def mcnc_rows(corpora: list[Path], recontext_questions: int | None) -> list[PaperRow]:
+    """A row for each model, in each setting that the corpus has questions for.
+
+    `recontext_questions` puts Re-Context, which is by far the slowest, on a small schedule.
+    """
     for corpus in corpora:
         if not (corpus / VECTOR_INDEX).exists():
             raise InputError.at(corpus, None, "is not a next-event corpus. Make one with `step mcnc-corpus`.")
+    small = f"smaller: at most {recontext_questions:,} training questions" if recontext_questions else ""
     return [
         PaperRow(
             f"{corpus.name}-{key}-{setting}",
@@ -92,7 +118,7 @@ def mcnc_rows(corpora: list[Path], recontext_questions: int) -> list[PaperRow]:
             label,
             published if setting == "windows" else None,
             partial(_measure, corpus, key, setting, recontext_questions),
-            f"smaller: at most {recontext_questions:,} training questions" if key == "recontext" else "",
+            small if key == "recontext" else "",
         )
         for corpus, (key, (label, published, _, _)), setting in product(corpora, _MODELS.items(), SETTINGS)
         if (corpus / f"{setting}.test.jsonl").exists()

@@ -1,138 +1,135 @@
-"""The Story Cloze tables of Wilner et al. 2021. These weights see 2016 test, and are never reported on it."""
+"""Tables 2 and 3 of Wilner et al. 2021 for BERT-base, on the paper's schedule.
 
-from dataclasses import dataclass
-from functools import cache, partial
+These weights see 2016 test, and are never reported on it.
+"""
+
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..datasets import locate
-from ..datasets.locate import clean_rocstories, official
-from ..datasets.overlap import without_overlap
-from ..datasets.splits import hold_out
 from ..evaluation.metrics import accuracy
-from ..formats.stories import write_stories
-from ..models.hub import DEFAULT_ENCODER
-from ..training.convert import write_pretraining
 from . import lab
+from .cloze_folds import Fold, Pretraining, write_folds, write_passes
 from .lab import Figure, PaperRow
+from .wilner_small import AGGREGATES, small_rows
 
-_FOLDER = lab.CORPORA / "wilner"
-_SPLITS, _VOTERS = 3, 14
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where the vectors come from, and how many ROCStories its block is pretrained on."""
-
-    key: str
-    encoder: str
-    rocstories: int
-    unit: str = "verbs"
-    layer: int | None = None
-    precision: str | None = None
-
-    @property
-    def model(self) -> dict[str, Any]:
-        return {"encoder": self.encoder, "layer": self.layer, "unit": self.unit}
+_FOLDER = lab.CORPORA / "wilner-folds"
+_ROCSTORIES, _SMALL_ROCSTORIES = 15_000, 4000
+_PRETRAINING_EPOCHS, _PRETRAINING_BATCH = 3, 64
+_CLOZE_EPOCHS, _CLOZE_BATCH, _CLOZE_COMBINATIONS = 4, 32, 2
+_CURVE_POINTS = 6
+_ALL_COMBINATIONS = 256
+_UNIT = "predicates"
 
 
-@cache
-def _splits() -> Path:
-    cloze = locate.find_story_cloze()
-    extra = without_overlap(official("2016 test", cloze), official("2018 test", cloze))
-    for split in range(_SPLITS):
-        train, withheld = hold_out(official("2018 val", cloze), 0.2, seed=split)
-        write_stories(_FOLDER / f"train-{split}.jsonl", train + without_overlap(extra, train + withheld))
-        write_stories(_FOLDER / f"test-{split}.jsonl", withheld)
-    return _FOLDER
+class Recipe(NamedTuple):
+    """What sets the two rivals apart. Their data, batches and steps are the same."""
+
+    config: str
+    pretraining_rate: float
+    cloze_rate: float
+    model: dict[str, Any]
 
 
-@cache
-def _rocstories(count: int) -> tuple[Path, Path]:
-    folder = _FOLDER / f"rocstories-{count}"
-    write_pretraining(clean_rocstories(locate.find_story_cloze())[:count], folder)
-    return folder / "pretrain.jsonl", folder / "pretrain_dev.jsonl"
+# `max_combinations` here only keeps the curves cheap.
+_RECONTEXT = Recipe("recontext", 3e-4, 3e-4, {"share_events": True, "training_combinations": 1, "max_combinations": 2})
+_PLAIN = Recipe("eventcomp", 1e-3, 3e-3, {})
 
 
-def _recontext(source: Source, average_verb: bool, masked: bool, split: int, seed: int = 0) -> Path:
-    pretraining, dev = _rocstories(source.rocstories)
-    train = partial(lab.train, dev=dev, precision=source.precision)
-    start = train(f"masked-{source.key}", "masked", pretraining, model=source.model, epochs=1) if masked else None
-    name = f"{source.key}{'-verb' * average_verb}{'-unmasked' * (not masked)}"
-    model = {
-        **source.model,
-        "aggregate": "average_verb" if average_verb else "average",
-        "training_combinations": 1,
-    }
-    start = train(f"binary-{name}", "recontext", pretraining, model=model, start=start, epochs=1, batch_size=64)
-    data = _splits() / f"train-{split}.jsonl"
-    return train(f"cloze-{name}-{split}-{seed}", "recontext", data, model=model, start=start, seed=seed)
+class ClozeRuns:
+    """The runs behind the rows. Each is trained when a row first needs it."""
 
+    def __init__(self, rocstories: int) -> None:
+        self.rocstories = rocstories
 
-def _plain(source: Source, average_verb: bool, split: int) -> Path:
-    pretraining, dev = _rocstories(source.rocstories)
-    train = partial(
-        lab.train, dev=dev, precision=source.precision, model={**source.model, "average_verbs": average_verb}
-    )
-    name = f"{source.key}{'-verb' * average_verb}"
-    start = train(f"plain-binary-{name}", "eventcomp", pretraining)
-    data = _splits() / f"train-{split}.jsonl"
-    return train(f"plain-{name}-{split}", "eventcomp", data, start=start, epochs=2, batch_size=32, learn_rate=0.0003)
+    @cached_property
+    def _cloze(self) -> tuple[list[Fold], Path]:
+        return write_folds(locate.find_story_cloze(), _FOLDER)
 
+    @cached_property
+    def _roc(self) -> Pretraining:
+        stories = locate.clean_rocstories(locate.find_story_cloze())
+        return write_passes(stories, self.rocstories, _PRETRAINING_EPOCHS, _FOLDER / f"rocstories-{self.rocstories}")
 
-def _over_splits(source: Source, aggregate: str, variant: str) -> Figure:
-    runs = []
-    for split in range(_SPLITS):
-        test = partial(lab.outcomes, test=_splits() / f"test-{split}.jsonl", precision=source.precision)
-        if variant == "plain":
-            runs.append(test(_plain(source, aggregate == "average_verb", split)))
-        else:
-            trained = _recontext(source, aggregate == "average_verb", variant != "unmasked", split)
-            runs.append(test(trained, aggregate=aggregate))
-    return lab.median_run(runs)
-
-
-def _consensus(source: Source) -> Figure:
-    """Answer only where all the runs agree. With two endings, they agree if all are right or all wrong."""
-    test = _splits() / "test-0.jsonl"
-    runs = [
-        lab.outcomes(_recontext(source, False, True, 0, seed), test, aggregate="average") for seed in range(_VOTERS)
-    ]
-    answered = [votes[0] for votes in zip(*runs) if len(set(votes)) == 1]
-    return {**accuracy(answered), "coverage": len(answered) / len(runs[0])}
-
-
-def cloze_rows(sentence_encoder: str, rocstories: int) -> list[PaperRow]:
-    base = Source("base", DEFAULT_ENCODER, rocstories)
-    large = Source("large", "google-bert/bert-large-cased", rocstories // 4, precision="int8")
-    sentences = Source("sentences", sentence_encoder, rocstories // 4, unit="sentences", layer=-1)
-    names = {
-        "average": "Aggregate average",
-        "average_verb": "Average verb",
-        "max": "Aggregate max",
-        "top_quarter": "Aggregate top quarter",
-    }
-    published: list[tuple[str, Source, str, float | None]] = [
-        *(("full", base, *pair) for pair in zip(names, (83.7, 81.4, 83.0, 82.1))),
-        *(("full", large, *pair) for pair in zip(names, (81.4, 77.2, 80.1, 79.2))),
-        ("full", sentences, "average", 79.3),
-        ("unmasked", base, "average", None),
-        *(("plain", base, *pair) for pair in zip(names, (78.2, 77.9))),
-        *(("plain", large, *pair) for pair in zip(names, (77.6, 77.9))),
-        ("plain", sentences, "average", 79.9),
-    ]
-    rows = []
-    for variant, source, aggregate, figure in published:
-        method = "Sentence embeddings" if source is sentences else names[aggregate]
-        label = f"{method}, {Path(source.encoder).name}{', no masked pretraining' * (variant == 'unmasked')}"
-        measure = partial(_over_splits, source, aggregate, variant)
-        table, note = (
-            "plain" if variant == "plain" else "recontext",
-            f"smaller: {source.rocstories:,} ROCStories",
+    def _pretrained(self, recipe: Recipe, unit: str) -> dict[str, Path]:
+        """The pretraining stages, by name."""
+        train = partial(lab.train, dev=self._roc.dev, batch_size=_PRETRAINING_BATCH, curve_points=_CURVE_POINTS)
+        stages: dict[str, Path] = {}
+        if recipe is _RECONTEXT:
+            model = {"unit": unit, "reconstruction": "linear"}
+            stages["masked"] = train(
+                f"folds-masked-{unit}", "masked", self._roc.stories, model=model, epochs=_PRETRAINING_EPOCHS
+            )
+        stages["binary"] = train(
+            f"folds-{recipe.config}-{unit}",
+            recipe.config,
+            self._roc.passes,
+            model={**recipe.model, "unit": unit},
+            start=stages.get("masked"),
+            epochs=1,
+            learn_rate=recipe.pretraining_rate,
         )
-        rows.append(PaperRow(f"{variant}-{source.key}-{aggregate}", table, label, figure, measure, note))
-    note = f"smaller: {rocstories:,} ROCStories; the runs share their pretraining"
-    return [
-        *rows,
-        PaperRow("consensus", "consensus", f"Consensus of {_VOTERS} runs", 79.0, partial(_consensus, base), note),
+        return stages
+
+    def _stages(self, recipe: Recipe, unit: str, average_verb: bool, fold: int) -> dict[str, Path]:
+        stages, (folds, dev) = self._pretrained(recipe, unit), self._cloze
+        averaging = {"aggregate": "average_verb"} if recipe is _RECONTEXT else {"average_verbs": True}
+        sampling = {"training_combinations": _CLOZE_COMBINATIONS} if recipe is _RECONTEXT else {}
+        stages["cloze"] = lab.train(
+            f"folds-{recipe.config}-{unit}{'-verb' * average_verb}-{fold}",
+            recipe.config,
+            folds[fold].train,
+            dev if fold == 0 else lab.subset(dev, 10),  # only the first fold draws a curve
+            model={**recipe.model, "unit": unit, **(averaging if average_verb else sampling)},
+            start=stages["binary"],
+            curve_points=_CLOZE_EPOCHS if fold == 0 else None,
+            epochs=_CLOZE_EPOCHS,
+            batch_size=_CLOZE_BATCH,
+            learn_rate=recipe.cloze_rate,
+        )
+        return stages
+
+    def _outcomes(self, recipe: Recipe, aggregate: str) -> list[bool]:
+        """Each story of 2018 val, judged by the fold that did not train on it."""
+        pooling: dict[str, Any] = {"aggregate": aggregate, "max_combinations": _ALL_COMBINATIONS}
+        outcomes = []
+        for number, fold in enumerate(self._cloze[0]):
+            trained = self._stages(recipe, _UNIT, aggregate == "average_verb", number)["cloze"]
+            outcomes += lab.outcomes(trained, fold.test, **(pooling if recipe is _RECONTEXT else {}))
+        return outcomes
+
+    def tested(self, recipe: Recipe, aggregate: str) -> Figure:
+        outcomes = self._outcomes(recipe, aggregate)
+        figure = {**accuracy(outcomes), "rocstories": self._roc.size}
+        if aggregate == "average":
+            stages = self._stages(recipe, _UNIT, False, 0)
+            figure["curves"] = {name: lab.curve(run) for name, run in stages.items()}
+        if recipe is _RECONTEXT:
+            rival = aggregate if aggregate == "average_verb" else "average"
+            figure["against"] = lab.against(f"plain-base-{rival}", outcomes, self._outcomes(_PLAIN, rival))
+        return figure
+
+    def on_dev(self, unit: str) -> Figure:
+        """The choice of unit, made with the cheaper model on the dev set."""
+        outcomes, verbs = (
+            lab.outcomes(self._stages(_PLAIN, own, False, 0)["cloze"], self._cloze[1]) for own in (unit, "verbs")
+        )
+        compared = {} if unit == "verbs" else {"against": lab.against("dev-verbs", outcomes, verbs)}
+        return {**accuracy(outcomes), "rocstories": self._roc.size, **compared}
+
+
+def cloze_rows(sentence_encoder: str, rocstories: int | None) -> list[PaperRow]:
+    """With no `rocstories`, the rows on the paper's schedule take many more than the small ones."""
+    runs = ClozeRuns(rocstories or _ROCSTORIES)
+    tables = (("full", "recontext", _RECONTEXT, (83.7, 81.4, 83.0, 82.1)), ("plain", "plain", _PLAIN, (78.2, 77.9)))
+    rows = [
+        PaperRow(f"{prefix}-base-{aggregate}", table, label, published, partial(runs.tested, recipe, aggregate))
+        for prefix, table, recipe, figures in tables
+        for (aggregate, label), published in zip(AGGREGATES.items(), figures)
     ]
+    units = {"verbs": "Without copulas", "predicates": "With copulas"}
+    rows += [
+        PaperRow(f"dev-{unit}", "copulas", label, None, partial(runs.on_dev, unit)) for unit, label in units.items()
+    ]
+    return rows + small_rows(sentence_encoder, rocstories or _SMALL_ROCSTORIES)

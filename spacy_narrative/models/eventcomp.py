@@ -27,7 +27,7 @@ def build_eventcomp(
 ) -> EndingModel:
     """EventComp on an encoder's vectors.
 
-    unit: "events" (verb and arguments), "verbs" or "sentences".
+    unit: "events" (verb and arguments), "verbs", "predicates" (with copulas) or "sentences".
     product: add a weighted dot product of the two events, which the paper does not have.
     """
     spec = EncoderSpec.resolve(encoder, layer)

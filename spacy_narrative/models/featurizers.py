@@ -8,7 +8,7 @@ from spacy.tokens import Span, Token
 from spacy.vocab import Vocab
 
 from ..errors import ModelError, check_option
-from ..extraction.events.predicates import lemma_of, syntactic_tuple, verbs
+from ..extraction.events.predicates import lemma_of, predicate_kind, syntactic_tuple, verbs
 from .contract import Featurizer
 from .encoder import EncoderSpec
 from .sharing import Shared
@@ -35,6 +35,15 @@ class VerbVectors(_EncoderVectors):
 
     def parts(self, sentence: Span) -> list[Part]:
         return [*verbs(sentence)] or [sentence]
+
+
+class PredicateVectors(_EncoderVectors):
+    """As `VerbVectors`, with copulas too."""
+
+    name = "predicates"
+
+    def parts(self, sentence: Span) -> list[Part]:
+        return [*filter(predicate_kind, sentence)] or [sentence]
 
 
 class SentenceVectors(_EncoderVectors):
@@ -68,7 +77,12 @@ class EventTuples(_EncoderVectors):
 
 
 def encoder_featurizer(unit: str, encoder: EncoderSpec) -> Featurizer:
-    featurizers = {"verbs": VerbVectors, "sentences": SentenceVectors, "events": EventTuples}
+    featurizers = {
+        "verbs": VerbVectors,
+        "predicates": PredicateVectors,
+        "sentences": SentenceVectors,
+        "events": EventTuples,
+    }
     check_option("unit", unit, tuple(featurizers))
     featurizer: Featurizer = featurizers[unit](encoder)
     return featurizer

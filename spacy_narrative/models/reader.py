@@ -60,6 +60,7 @@ def _published(name: str, device: torch.device) -> Iterator[tuple[dict[str, Any]
         raise ModelError(f"The encoder {name!r} did not load ({error!r}). Get it again.") from error
 
 
+@torch.inference_mode(False)  # it is loaded once, and may be trained through later
 def _load_base(name: str, frozen: int, device: torch.device) -> FrozenBase:
     with _published(name, device) as (config, stored):
         return FrozenBase(config, stored, frozen)
@@ -136,13 +137,16 @@ class ReaderModel(TorchModel):
     def read(self, windows: Sequence[Window]) -> Analysis:
         """The analysis of all their words, end to end."""
         reader, analysis = module_of(self).eval(), Analysis()
+        keys = [Window(tuple(window.words), tuple(window.are_quoted)) for window in windows]
+        distinct = list(dict.fromkeys(keys))
         batches: dict[int, list[Window]] = {}
-        for window, end in zip(windows, accumulate(len(window.words) for window in windows)):
+        for window, end in zip(distinct, accumulate(len(window.words) for window in distinct)):
             batches.setdefault(end // _WORDS_AT_ONCE, []).append(window)
         with torch.inference_mode():
-            for batch in batches.values():
-                for scores in reader.read(*self._inputs.pack(batch)):
-                    analysis.extend(_decoded(reader, scores))
+            scores = (own for batch in batches.values() for own in reader.read(*self._inputs.pack(batch)))
+            found = {window: _decoded(reader, own) for window, own in zip(distinct, scores)}
+        for window in keys:
+            analysis.extend(found[window])
         return analysis
 
 

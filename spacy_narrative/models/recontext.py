@@ -32,11 +32,17 @@ def build_recontext(
     heads: int = 4,
     head_width: int = 512,
     dropout: float = 0.1,
+    reconstruction: str = "tanh",
 ) -> Model:
-    """The attention block of Wilner et al., A.2. It maps `MaskedWindows` to a guess at each masked event."""
-    check_option("unit", unit, ("verbs", "sentences"))
+    """The attention block of Wilner et al., A.2. It maps `MaskedWindows` to a guess at each masked event.
+
+    reconstruction: "tanh" ends the guess as the paper does; "linear" can reach vectors that lie outside ±1.
+    """
+    check_option("unit", unit, ("verbs", "predicates", "sentences"))
+    check_option("reconstruction", reconstruction, ("tanh", "linear"))
     spec = EncoderSpec.resolve(encoder, layer)
-    block = ReContext(width=spec.width, heads=heads, head_width=head_width, dropout=dropout)
+    is_bounded = reconstruction == "tanh"
+    block = ReContext(width=spec.width, heads=heads, head_width=head_width, dropout=dropout, bounded=is_bounded)
     featurizer = encoder_featurizer(unit, spec)
     return wrap(MaskedEventModel(block), _collate, featurizer=featurizer, encoder_name=str(spec))
 

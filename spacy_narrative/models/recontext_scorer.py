@@ -44,7 +44,7 @@ def build_recontext_scorer(
     """
     check_option("aggregate", aggregate, AGGREGATES)
     check_option("head", head, ("pooled", "flattened"))
-    check_option("unit", unit, ("verbs", "sentences"))
+    check_option("unit", unit, ("verbs", "predicates", "sentences"))
     spec = EncoderSpec.resolve(encoder, layer)
     module = WindowClassifier(
         ReContext(width=spec.width, heads=heads, head_width=head_width, dropout=dropout),

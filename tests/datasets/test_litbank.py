@@ -28,7 +28,7 @@ def write(folder, name, text, newline="\n"):
 def test_triggers_are_counted_across_sentences(tmp_path, newline):
     write(tmp_path, "events/62_mars_brat.tsv", EVENTS, newline)
     [passage] = litbank.read_events(tmp_path, "test")
-    assert passage == ("62_mars_brat", ["Ann", "ran", ".", "The", "crash"], [1, 4], [])
+    assert passage == ("62_mars_brat", ["Ann", "ran", ".", "The", "crash"], [1, 4], [], [0, 3])
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])

@@ -27,7 +27,7 @@ CASES = {
     "The well-\nknown painter sold a picture.": "sell(painter, picture)",
     "Harriet founded the school.[3] Joseph closed it.[note 2]": "found(Harriet, school) close(Joseph, it)",
     "» Laura painted the door.\n» Henry mended the roof.": "paint(Laura, door) mend(Henry, roof)",
-    "Susan moved in ‘98. She opened a bakery.": "move(Susan, -; in=98) open(She, bakery)",
+    "Susan moved in the spring of ‘98. She opened a bakery.": "move(Susan, -; in=spring) open(She, bakery)",
     "Ann **loved** [Bob](notes.md). She did *not* leave.": "love(Ann, Bob) leave(She, -)!",
     "He didn´t stay. She didnʼt call.": "stay(He, -)! call(She, -)!",
     "They ﬁred.": "fire(They, -)",

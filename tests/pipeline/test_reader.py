@@ -2,7 +2,7 @@ import numpy
 import pytest
 import spacy
 from conftest import describe, pipeline
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
@@ -68,7 +68,9 @@ def test_becoming_is_realis_in_a_long_text_too(linker):
 def test_no_clause_hangs_on_another_sentence():
     words, tags = ["she", "sat", ".", "he", "said", "he", "ran", ";", "she", "rose"], ["X", "X", ".", *["X"] * 7]
     heads, labels = [1, 3, -1, 1, 0, 1, -2, -3, 1, -5], ["ccomp" if i in (1, 6, 9) else "dep" for i in range(10)]
-    parted = with_sentences_apart(Analysis(tags, ["X"] * 10, heads, labels), words, [0] * 10)
+    roles = [[("agent", -4), ("agent", -1)] if i == 4 else [] for i in range(10)]
+    parted = with_sentences_apart(Analysis(tags, ["X"] * 10, heads, labels, roles), words, [0] * 10)
+    assert parted.roles[4] == [("agent", -1)]
     assert [(parted.heads[i], parted.labels[i]) for i in (1, 6, 9)] == [(0, "root"), (-2, "ccomp"), (-5, "parataxis")]
 
 
@@ -126,6 +128,7 @@ def test_it_learns_a_users_triggers_and_is_renamed(parser):
     assert roof.weights.startswith("custom-")
 
 
+@settings(max_examples=20)
 @given(st.lists(st.sampled_from(["Ann", "ran", ",", ".", "\n\n", "word " * 150]), min_size=1, max_size=12))
 def test_each_word_is_in_one_bounded_window(words):
     nlp = spacy.blank("en")

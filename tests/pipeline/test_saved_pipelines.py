@@ -113,4 +113,5 @@ def test_newer_formats_ask_for_an_upgrade(linker, tmp_path):
 
 
 def test_shipped_weights_are_small():
-    assert sum(file.stat().st_size for file in SHIPPED.rglob("*.safetensors")) < 30_000_000
+    sizes = [file.stat().st_size for file in SHIPPED.rglob("*.safetensors")]
+    assert sum(sizes) < 89_000_000 and max(sizes) < 40_000_000

@@ -47,7 +47,7 @@ REGISTERED = {
         "EncoderTriggers.v1": "encoder layer buckets feature_width hidden_width dropout",
         "Reader.v1": "encoder layers frozen_layers dropout",
         "AntecedentRanker.v1": "hidden_width dropout",
-        "ReContext.v1": "encoder layer unit heads head_width dropout",
+        "ReContext.v1": "encoder layer unit heads head_width dropout reconstruction",
         "Story.v1": "encoder layer sentence_encoder width reach objective share dropout",
         "ReContextScorer.v1": """encoder layer unit heads head_width dropout hidden_width head aggregate
             max_combinations training_combinations read_story comparison_rank freeze_block share_events""",

@@ -64,9 +64,13 @@ def test_a_docbin_opens():
     assert doc._.characters[0].roles == ["agent", "agent"] and doc._.ending_scores[0] == pytest.approx(0.257277)
 
 
+LATER_FIELDS = ("time", "place", "complement", "source", "content", "weights")
+
+
 def _docbin_rows(path):
     [doc] = docs_in(path)
-    return [{"doc_id": doc.user_data["doc_id"], **event.to_dict()} for event in doc._.events]
+    rows = ({"doc_id": doc.user_data["doc_id"], **event.to_dict()} for event in doc._.events)
+    return [{name: value for name, value in row.items() if name not in LATER_FIELDS} for row in rows]
 
 
 READERS = {

@@ -44,7 +44,7 @@ class ReadText:
     def __init__(self, parsed: Tidy, analysis: Analysis, lemmatize: Lemmatize | None, implied_roles: bool) -> None:
         """`lemmatize` serves where the reader and the tagger disagree."""
         words = [token.lower_ for token in parsed.doc]
-        tree = Tree(words, with_sentences_apart(analysis, words, parsed.quotes))
+        tree = Tree(words, analysis := with_sentences_apart(analysis, words, parsed.quotes))
         self._implied_roles = implied_roles
         self._parsed, self._analysis, self._names = parsed, analysis, tree.names
         self._parsed_subjects: Memo = {}

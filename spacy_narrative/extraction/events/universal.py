@@ -43,15 +43,19 @@ _CLAUSES = ("advcl", "ccomp", "conj", "parataxis")
 
 def with_sentences_apart(analysis: Analysis, words: list[str], quotes: list[int]) -> Analysis:
     """The treebanks have little dialogue, around which the reader may hang one sentence on another."""
+
+    def crosses(mark: str, i: int, step: int) -> bool:
+        between = (j for j in range(*sorted((i, i + step))) if quotes[j] == quotes[i] == quotes[i + step])
+        return any(words[j] == mark and (mark != "." or analysis.tags[j] == ".") for j in between)
+
     heads, labels = list(analysis.heads), list(analysis.labels)
     for i, (step, label) in enumerate(zip(analysis.heads, analysis.labels)):
-        if label in _CLAUSES and quotes[i] == quotes[i + step] and analysis.pos[i] != "PROPN":
-            between = [j for j in range(*sorted((i, i + step))) if quotes[j] == quotes[i]]
-            if any(words[j] == "." == analysis.tags[j] for j in between):
-                heads[i], labels[i] = 0, "root"
-            elif label == "ccomp" and any(words[j] == ";" for j in between):
-                labels[i] = "parataxis"
-    return replace(analysis, heads=heads, labels=labels)
+        if label in _CLAUSES and analysis.pos[i] != "PROPN" and crosses(".", i, step):
+            heads[i], labels[i] = 0, "root"
+        elif label == "ccomp" and crosses(";", i, step):
+            labels[i] = "parataxis"
+    roles = [[role for role in own if not crosses(".", i, role[1])] for i, own in enumerate(analysis.roles)]
+    return replace(analysis, heads=heads, labels=labels, roles=roles)
 
 
 class Tree:
