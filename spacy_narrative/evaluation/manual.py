@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..formats.files import read_json, write_text
 from .paper_tables import PAPER_TABLES
-from .reports import Load, percent, table, with_n
+from .reports import Load, lead, percent, table, with_n
 
 _SLOT = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.S)
 # Wilner et al. embedded this many articles. Their mean length is our assumption.
@@ -99,9 +99,6 @@ def contexts_table(systems: dict[str, Any], labels: dict[str, str]) -> str:
 
 
 def _context_leads(load: Load) -> str:
-    def lead(figure: dict[str, Any]) -> str:
-        return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * x for x in (figure["difference"], *figure["ci95"])))
-
     measures = list(_CONTEXT_MEASURES)[:3]
     cells = [
         [f"{_CONTEXT_SYSTEMS[name]}, {split}", *(lead(own[key]["lead"]) for key in measures)]

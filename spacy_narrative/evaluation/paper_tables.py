@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..datasets.mcnc import SETTINGS
-from .reports import Load, percent, table, with_n
+from .reports import Load, lead, percent, table, with_n
 
 _STAGES = {"masked": "masked pretraining", "binary": "binary pretraining", "cloze": "Story Cloze, first fold"}
 
@@ -47,11 +47,8 @@ def _comparisons(file: str, load: Load) -> str:
     cells = []
     for row in load(file)["rows"]:
         if against := row.get("against"):
-            points = "{:+.1f} ({:+.1f} to {:+.1f})".format(
-                *(100 * x for x in (against["difference"], *against["ci95"]))
-            )
             p_value = [f"{against['p_value']:.2g}"] if "p_value" in against else []
-            cells.append([f"`{row['key']}`", f"`{against['key']}`", points, f"{row['n']:,}", *p_value])
+            cells.append([f"`{row['key']}`", f"`{against['key']}`", lead(against), f"{row['n']:,}", *p_value])
     return table(["Row", "Against", "Lead in points (95% interval)", "n", "McNemar's p"][: len(cells[0])], cells)
 
 

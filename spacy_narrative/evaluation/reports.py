@@ -16,6 +16,11 @@ def percent(figure: dict[str, Any] | None) -> str:
     return f"{100 * value:.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
 
+def lead(figure: dict[str, Any]) -> str:
+    """A paired difference in points, with its interval."""
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(*(100 * x for x in (figure["difference"], *figure["ci95"])))
+
+
 def with_n(figure: dict[str, Any]) -> str:
     return f"{percent(figure)}, n = {figure['n']:,}"
 

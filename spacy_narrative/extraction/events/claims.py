@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spacy.tokens import Token
 
 from . import lexicon
-from .predicates import children, is_verbal, lemma_of
+from .predicates import children, is_verbal, lemma_of, path_down_to
 from .roles import Roles
 from .status import is_finite
 
@@ -74,13 +74,7 @@ class Claims:
         return sorted(found)
 
     def of(self, predicate: Token) -> Claim:
-        path, token = [], predicate
-        while token.i not in self._known:
-            path.append(token)
-            if token.head.i == token.i:
-                break
-            token = token.head
-        for token in reversed(path):
+        for token in path_down_to(predicate, self._known):
             self._known[token.i] = self._claim(token)
         claim = self._known[predicate.i]
         return claim._replace(source=self._speakers.get(self._quotes[predicate.i])) if claim.source is None else claim

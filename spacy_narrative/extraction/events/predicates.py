@@ -1,5 +1,7 @@
 """Which tokens are events, and the (verb, subject, object, preposition) tuple of Wilner et al."""
 
+from collections.abc import Container
+
 from spacy.tokens import Doc, Span, Token
 
 # A verb in one of these places is an auxiliary, an adjective ("the broken cup") or a preposition ("including").
@@ -9,6 +11,17 @@ _CLAUSES = {"ROOT", "conj", "ccomp", "xcomp", "advcl", "relcl"}
 
 def children(token: Token, *deps: str) -> list[Token]:
     return [child for child in token.children if child.dep_ in deps]
+
+
+def path_down_to(token: Token, known: Container[int]) -> list[Token]:
+    """The token and its ancestors below the nearest whose index is `known`, the highest first."""
+    path = []
+    while token.i not in known:
+        path.append(token)
+        if token.head.i == token.i:
+            break
+        token = token.head
+    return path[::-1]
 
 
 def lemma_of(token: Token) -> str:

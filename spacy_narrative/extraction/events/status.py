@@ -4,7 +4,7 @@ from spacy.tokens import Token
 
 from ..text.tidy import Tidy
 from . import lexicon
-from .predicates import children, is_verbal, lemma_of
+from .predicates import children, is_verbal, lemma_of, path_down_to
 from .subjects import Memo, subjects_of
 
 _SHORT_SENTENCE = 20
@@ -99,14 +99,8 @@ class Status:
             return False
         return True if parse_only and is_short and kind == "verb" and not self.quotes[predicate.i] else None
 
-    def _settle(self, token: Token) -> None:
-        path = []
-        while token.i not in self._asserted:
-            path.append(token)
-            if token.head.i == token.i:
-                break
-            token = token.head
-        for token in reversed(path):
+    def _settle(self, predicate: Token) -> None:
+        for token in path_down_to(predicate, self._asserted):
             self._negated[token.i] = self._is_negated(token)
             self._unreal_frame[token.i] = self._is_in_unreal_frame(token)
             self._asserted[token.i] = not self._unreal_frame[token.i] and self._is_asserted(token)
