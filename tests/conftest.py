@@ -16,6 +16,9 @@ SAMPLE = ROOT / "assets" / "sample_stories.jsonl"
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SMALL_NLI_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
+if os.environ.get("NARRATIVE_DATA"):  # many tests run in a folder of their own
+    os.environ["NARRATIVE_DATA"] = str(Path(os.environ["NARRATIVE_DATA"]).resolve())
+
 settings.register_profile(
     "seeded",
     derandomize=True,
