@@ -5,7 +5,7 @@ from importlib.metadata import version
 from .annotations.extensions import register_extensions
 from .annotations.extensions import register_where_absent as _register_where_absent
 from .annotations.stories import make_story
-from .annotations.views import Character, Event, get_story_vector
+from .annotations.views import Character, Event, Quote, get_chapters, get_character, get_quotes, get_story_vector
 from .errors import NarrativeError, NarrativeWarning
 from .extraction.text.marking import make_document
 from .formats.documents import read_documents
@@ -18,6 +18,10 @@ __all__ = [
     "Event",
     "NarrativeError",
     "NarrativeWarning",
+    "Quote",
+    "get_chapters",
+    "get_character",
+    "get_quotes",
     "get_story_vector",
     "make_document",
     "make_story",

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import NarrativeWarning
 from . import records
-from .views import get_characters, get_events, get_story_vector
+from .views import get_chapters, get_character, get_characters, get_events, get_quotes, get_story_vector
 
 
 class Extension(NamedTuple):
@@ -44,7 +44,10 @@ _FIRST_RELEASE = (
 """Programs read these from a DocBin with no component in sight, so importing the package sets them."""
 _LATER = (
     Extension(Doc, "story_vector", get_story_vector),
-    *(Extension(Token, slot.name) for slot in (records.MARKING, records.STORY)),
+    Extension(Doc, "quotes", get_quotes),
+    Extension(Doc, "chapters", get_chapters),
+    Extension(Span, "character", get_character),
+    *(Extension(Token, slot.name) for slot in (records.MARKING, records.STORY, records.QUOTE, records.CHAPTER)),
 )
 """Any getter here is also a public function, for those whose own extension has its name."""
 

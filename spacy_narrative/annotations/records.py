@@ -53,8 +53,27 @@ class StoryRecord(TypedDict):
 
 
 class MentionRecord(TypedDict):
+    """Each says all that is known of its character, so that any part of the Doc stands alone."""
+
     name: str
     span: Offsets
+    # Format 1 lacks the rest.
+    id: NotRequired[int]
+    kind: NotRequired[str]
+    gender: NotRequired[str | None]
+    members: NotRequired[list[str]]
+    alias: NotRequired[str]
+    """The form of the name, where the mention is one."""
+
+
+class QuoteRecord(TypedDict):
+    span: Offsets
+    speaker: str | None
+    addressees: list[str]
+
+
+class ChapterRecord(TypedDict):
+    heading: str
 
 
 class MarkingRecord(TypedDict):
@@ -81,6 +100,8 @@ EXTRACTED = Slot[Flag]("narrative_extracted")
 VECTOR = Slot[VectorRecord]("narrative_vector")
 CONTEXT = Slot[ContextRecord]("narrative_context", format=2)
 STORY = Slot[StoryRecord]("narrative_story")
-MENTION = Slot[MentionRecord]("narrative_mention")
+MENTION = Slot[MentionRecord]("narrative_mention", format=2)
+QUOTE = Slot[QuoteRecord]("narrative_quote")
+CHAPTER = Slot[ChapterRecord]("narrative_chapter")
 FIXED_START = Slot[Flag]("narrative_fixed_start")
 MARKING = Slot[MarkingRecord]("narrative_marking")

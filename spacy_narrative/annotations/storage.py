@@ -101,10 +101,13 @@ def find(doc: Doc, slot: Slot[R]) -> list[Placed[R]]:
 
 def index(doc: Doc, slot: Slot[R]) -> list[Placed[R]]:
     """As `find`, but kept until the records change, for callers that ask again and again."""
-    known: list[Placed[R]] = scratch(doc).get(slot, [])
+    known: list[Placed[R]]
+    size, known = scratch(doc).get(slot, (-1, []))
     # Others may replace `user_data` whole, as `from_bytes` does.
-    if not known or any(get(doc, slot, offset) is not record for offset, record in (known[0], known[-1])):
-        known = scratch(doc)[slot] = find(doc, slot)
+    is_stale = any(get(doc, slot, offset) is not record for offset, record in (*known[:1], *known[-1:]))
+    if is_stale or (not known and size != len(doc.user_data)):
+        known = find(doc, slot)
+        scratch(doc)[slot] = len(doc.user_data), known
     return known
 
 

@@ -1,43 +1,35 @@
-"""Event and Character: read-only views of the records on a Doc."""
+"""Event, Character and Quote: read-only views of the records on a Doc."""
 
-import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from operator import itemgetter
-from typing import Any
+from textwrap import shorten
+from typing import Any, TypeVar
 
 import numpy
 from spacy.tokens import Doc, Span, Token
 
 from . import storage
 from .lazy_list import LazyList
-from .records import CONTEXT, EVENT, MENTION, STORY, VECTOR, EventRecord, Offsets, R, Slot
+from .records import CHAPTER, CONTEXT, EVENT, MENTION, QUOTE, STORY, VECTOR, EventRecord, Offsets, QuoteRecord, R, Slot
+from .roster import character_name, roster_of
 
-_NO_MORE_WORDS = re.compile(r"(?:['’]s)?[\W_]*")
+V = TypeVar("V")
+
+
+def _place_dict(span: Span) -> dict[str, Any]:
+    return {"text": span.text, "start": span.start_char, "end": span.end_char}
 
 
 def _span_dict(span: Span) -> dict[str, Any]:
-    return {
-        "text": span.text,
-        "start": span.start_char,
-        "end": span.end_char,
-        "head": span.root.text,
-        "character": character_name(span),
-    }
+    name = character_name(span)
+    entry = roster_of(span.doc).get(name) if name else None
+    return {**_place_dict(span), "head": span.root.text, "character": name, "character_id": entry and entry.id}
 
 
 def _token_dict(token: Token) -> dict[str, Any]:
     return {"text": token.text, "start": token.idx, "end": token.idx + len(token)}
-
-
-def character_name(span: Span) -> str | None:
-    """The name of the character that a role's span refers to, if `character_linker` found one."""
-    head = span.root
-    for offset, mention in reversed(storage.within(head, MENTION)):
-        # In a merged token such as "her hat", a mention that other words follow is not the head.
-        if _NO_MORE_WORDS.fullmatch(head.text[offset + mention["span"][1] - head.idx :]):
-            return mention["name"]
-    return None
 
 
 def _at_or_within(token: Token, slot: Slot[R], offset: int) -> storage.Placed[R] | None:
@@ -117,6 +109,13 @@ class Event:
     def content(self) -> tuple["Event", ...]:
         """What a verb of saying or thinking reports."""
         return tuple(filter(None, (self._event_at(self._offset + step) for step in self._record.get("content", ()))))
+
+    @property
+    def characters(self) -> tuple["Character", ...]:
+        """Those who take part, each group followed by its members."""
+        spans = (*self.agents, *self.patients, *(span for _, span in self.obliques))
+        found = filter(None, map(get_character, spans))
+        return tuple(dict.fromkeys(own for character in found for own in (character, *character.members)))
 
     @property
     def weights(self) -> str | None:
@@ -224,30 +223,95 @@ class Character:
     events: list[Event]
     roles: list[str]
     """For each of `events`: "agent", "patient" or "oblique", the first that applies."""
+    id: int = 0
+    """Unique in its Doc."""
+    aliases: tuple[str, ...] = ()
+    """The forms of its name, the commonest first."""
+    kind: str = "person"
+    """One of "person", "animal", "organisation" and "group"."""
+    gender: str | None = None
+    """The pronoun that the text uses for it: "he", "she", "they" or "it"."""
+    members: tuple["Character", ...] = ()
+    quotes: list["Quote"] = field(default_factory=list)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data, with character offsets into the Doc's text."""
         return {
             "name": self.name,
-            "mentions": [{"text": m.text, "start": m.start_char, "end": m.end_char} for m in self.mentions],
+            "mentions": list(map(_place_dict, self.mentions)),
             "events": [
                 {"lemma": event.lemma, "role": role, **_token_dict(event.predicate)}
                 for event, role in zip(self.events, self.roles)
             ],
+            **{"id": self.id, "aliases": list(self.aliases), "kind": self.kind, "gender": self.gender},
+            "members": [member.id for member in self.members],
+            "quotes": [_place_dict(quote.span) for quote in self.quotes],
         }
+
+    def __eq__(self, other: Any) -> bool:
+        if not (isinstance(other, Character) and self.mentions and other.mentions):
+            return self is other
+        return self.id == other.id and self.mentions[0].doc is other.mentions[0].doc
+
+    def __hash__(self) -> int:
+        return self.id
 
     def __repr__(self) -> str:
         return f"Character({self.name!r}, {len(self.mentions)} mentions, {len(self.events)} events)"
 
 
-def get_events(tokens: Doc | Span) -> list[Event]:
-    """The events of a Doc or a Span, in text order."""
+class Quote:
+    """An unbroken stretch of speech."""
+
+    __slots__ = ("_doc", "_offset", "_record")
+
+    def __init__(self, doc: Doc, offset: int, record: QuoteRecord) -> None:
+        self._doc, self._offset, self._record = doc, offset, record
+
+    @property
+    def span(self) -> Span:
+        """The words, without their quotation marks."""
+        return _span_within(self._doc, self._offset, self._record["span"])
+
+    @property
+    def speaker(self) -> Character | None:
+        return _character(self._doc, self._record["speaker"])
+
+    @property
+    def addressees(self) -> tuple[Character, ...]:
+        return tuple(filter(None, (_character(self._doc, name) for name in self._record["addressees"])))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON data, with character offsets into the Doc's text."""
+        speaker, addressees = self.speaker, self.addressees
+        return {
+            **_place_dict(self.span),
+            **{"speaker": speaker and speaker.name, "speaker_id": speaker and speaker.id},
+            **{"addressees": [own.name for own in addressees], "addressee_ids": [own.id for own in addressees]},
+        }
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, Quote) and self._doc is other._doc and self._offset == other._offset
+
+    def __hash__(self) -> int:
+        return hash((id(self._doc), self._offset))
+
+    def __repr__(self) -> str:
+        return f"Quote({self._record['speaker']!r}, {shorten(self.span.text, 60, placeholder='...')!r})"
+
+
+def _views(tokens: Doc | Span, slot: Slot[R], view: Callable[[Doc, int, R], V]) -> list[V]:
     doc = tokens.doc
-    found = storage.index(doc, EVENT)
+    found = storage.index(doc, slot)
     first, last = 0, len(found)
     if isinstance(tokens, Span):
         first, last = (bisect_left(found, end, key=itemgetter(0)) for end in (tokens.start_char, tokens.end_char))
-    return LazyList(lambda i: Event(doc, *found[i]), range(first, last))
+    return LazyList(lambda i: view(doc, *found[i]), range(first, last))
+
+
+def get_events(tokens: Doc | Span) -> list[Event]:
+    """The events of a Doc or a Span, in text order."""
+    return _views(tokens, EVENT, Event)
 
 
 def get_story_vector(doc: Doc) -> numpy.ndarray | None:
@@ -256,18 +320,46 @@ def get_story_vector(doc: Doc) -> numpy.ndarray | None:
     return numpy.mean(vectors, axis=0) if vectors else None
 
 
+def _span_within(doc: Doc, anchor: int, offsets: Offsets) -> Span:
+    """The span, cut short where `Span.as_doc` has left part of it out."""
+    start, end = max(-anchor, offsets[0]), min(doc[-1].idx + len(doc[-1]) - anchor, offsets[1])
+    span = storage.unpack_span(doc, anchor, [start, end, *offsets[2:]])
+    assert span is not None, "a record's own word is in the Doc"
+    return span
+
+
+def _character(doc: Doc, name: str | None) -> Character | None:
+    if name is None or (entry := roster_of(doc).get(name)) is None:
+        return None
+    events, mentions, quotes = (storage.index(doc, slot) for slot in (EVENT, MENTION, QUOTE))
+    return Character(
+        name,
+        LazyList(lambda i: _span_within(doc, mentions[i].offset, mentions[i].record["span"]), entry.mentions),
+        LazyList(lambda i: Event(doc, *events[i]), entry.events),
+        LazyList(entry.roles.__getitem__, range(len(entry.roles))),
+        *(entry.id, entry.aliases, entry.kind, entry.gender),
+        tuple(filter(None, (_character(doc, member) for member in entry.members))),
+        LazyList(lambda i: Quote(doc, *quotes[i]), entry.quotes),
+    )
+
+
 def get_characters(doc: Doc) -> list[Character]:
     """The Doc's characters, in order of first mention."""
-    characters: dict[str, Character] = {}
-    for offset, record in storage.find(doc, MENTION):
-        character = characters.setdefault(record["name"], Character(record["name"], [], [], []))
-        span = storage.unpack_span(doc, offset, record["span"]) or storage.unpack_span(doc, offset, [0, 1])
-        character.mentions.extend([span] if span else [])
-    for event in get_events(doc) if characters else []:
-        obliques = tuple(span for _, span in event.obliques)
-        for role, spans in (("agent", event.agents), ("patient", event.patients), ("oblique", obliques)):
-            for name in filter(None, map(character_name, spans)):
-                if characters[name].events[-1:] != [event]:
-                    characters[name].events.append(event)
-                    characters[name].roles.append(role)
-    return list(characters.values())
+    return list(filter(None, (_character(doc, name) for name in roster_of(doc))))
+
+
+def get_character(span: Span) -> Character | None:
+    """The character that a mention or a role refers to."""
+    return _character(span.doc, character_name(span))
+
+
+def get_quotes(tokens: Doc | Span) -> list[Quote]:
+    """The speech that begins in a Doc or a Span, in text order."""
+    return _views(tokens, QUOTE, Quote)
+
+
+def get_chapters(doc: Doc) -> list[Span]:
+    """Each chapter from its heading, which is its label, to the next."""
+    found = storage.index(doc, CHAPTER)
+    edges = [*(_span_within(doc, offset, [0, 1]).start for offset, _ in found), len(doc)]
+    return [Span(doc, start, end, record["heading"]) for start, end, (_, record) in zip(edges, edges[1:], found)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import typer
 from spacy.cli import app as spacy_app
 
-from . import documents, setup, steps, stories
+from . import characters, documents, setup, steps, stories
 from .output import friendly
 
 narrative = typer.Typer(help="Events, characters and story endings.", no_args_is_help=True)
@@ -16,6 +16,9 @@ _COMMANDS: list[Callable[..., None]] = [
     stories.evaluate,
     documents.extract,
     documents.render,
+    characters.cast,
+    characters.quotes,
+    characters.network,
 ]
 for command in _COMMANDS:
     narrative.command()(friendly(command))

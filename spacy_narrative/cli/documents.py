@@ -1,20 +1,28 @@
 """The commands that read documents."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from ..errors import check_option
+from ..errors import InputError, check_option
 from ..formats.documents import ReadOptions
 from .output import check_output, check_texts_folder, emit, say
 from .stories import DEFAULT_SCORER, SCORER_HELP, Encoding
+
+if TYPE_CHECKING:
+    from ..export.annotator import Settings
 
 Pipeline = Annotated[str, Option(help="The spaCy pipeline to build on. Components that it has are kept as they are.")]
 Events = Annotated[str | None, Option(help='The event extractor\'s weights: "reader", "events", "litbank" or a path.')]
 Kinds = Annotated[str, Option(help="Kinds of event, joined by commas: verb, state, noun.")]
 TextColumn = Annotated[str | None, Option(help='The column or field that holds the text, if it is not "text".')]
 IdColumn = Annotated[str | None, Option(help='The column or field that names each document, if it is not "id".')]
+Paths = Annotated[
+    list[Path], Argument(help="Folders, or text, Markdown, HTML, EPUB, DOCX, table or JSON files. - is standard input.")
+]
+Linker = Annotated[str | None, Option(help='The character linker\'s weights: "linker", "characters" or a path.')]
+CastFile = Annotated[Path | None, Option("--cast", help="A corrected cast, as the command `cast` writes one.")]
 
 
 def _kinds(text: str) -> tuple[str, ...]:
@@ -26,11 +34,17 @@ def _kinds(text: str) -> tuple[str, ...]:
     return tuple(sorted(kinds))
 
 
+def settings_for(pipeline: str, *, cast: Path | None, **others: Any) -> "Settings":
+    from ..export.annotator import Settings
+    from ..formats.cast import read_cast
+
+    if cast is not None and not others.get("characters", True):
+        raise InputError("--cast corrects the characters, which --no-characters leaves out. Give one or the other.")
+    return Settings(pipeline, cast=None if cast is None else read_cast(cast), **others)
+
+
 def extract(
-    paths: Annotated[
-        list[Path],
-        Argument(help="Folders, or text, Markdown, HTML, EPUB, DOCX, table or JSON files. - is standard input."),
-    ],
+    paths: Paths,
     output: Annotated[
         Path | None,
         Option("--output", "-o", help="A .jsonl, .csv, .parquet or .spacy file. Makes the run resumable."),
@@ -48,16 +62,18 @@ def extract(
     id_column: IdColumn = None,
     encoding: Encoding = None,
     texts: Annotated[Path | None, Option(metavar="DIR", help="Save each text that the offsets index here.")] = None,
+    linker: Linker = None,
+    cast: CastFile = None,
 ) -> None:
     """Write the events of documents: one JSON line an event, or the format that the output's name gives."""
     from ..export import run
-    from ..export.annotator import Settings
     from ..formats.writers import DOCBIN
     from ..models.encoder import PRECISIONS
 
     check_option("--precision", precision, (*PRECISIONS, None))
     as_docs = output is not None and output.suffix.lower() == DOCBIN
-    settings = Settings(pipeline, events, _kinds(kinds), characters, vectors, precision, as_docs)
+    outputs = {"characters": characters, "vectors": vectors, "precision": precision, "as_docs": as_docs}
+    settings = settings_for(pipeline, events=events, kinds=_kinds(kinds), linker=linker, cast=cast, **outputs)
     reading = ReadOptions(text_column, id_column, encoding)
     check_output(output)
     check_texts_folder(texts, paths)
@@ -80,15 +96,16 @@ def render(
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
+    linker: Linker = None,
+    cast: CastFile = None,
 ) -> None:
     """Draw a text's events, characters and endings as one self-contained HTML page."""
-    from ..export.annotator import Settings
     from ..export.run import input_files
     from ..export.viewing import docs_to_view
     from ..visualize.page import render_page
 
     check_output(output)
-    settings = Settings(pipeline, events, _kinds(kinds), vectors=vectors)
+    settings = settings_for(pipeline, events=events, kinds=_kinds(kinds), vectors=vectors, linker=linker, cast=cast)
     reading = ReadOptions(text_column, id_column, encoding)
     docs, titles = docs_to_view(file, input_files([file], output, reading), reading, settings, scorer)
     emit([render_page(docs, titles)], output)

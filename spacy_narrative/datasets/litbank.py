@@ -5,18 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..extraction.characters.gold import GoldMention, GoldSpeech
 from ..formats.sources import read_lines
 
 # Gutenberg numbers of the passages that are held out for testing.
 TEST_BOOKS = frozenset({62, 84, 110, 120, 145, 217, 271, 351, 472, 541, 766, 969, 1661, 2084, 2891, 4217})
 _DEV_EVERY = 5
-
-
-class GoldMention(NamedTuple):
-    start: int
-    end: int
-    entity: str
-    is_name: bool
 
 
 class Passage(NamedTuple):
@@ -25,6 +19,7 @@ class Passage(NamedTuple):
     triggers: list[int]
     mentions: list[GoldMention]
     sentence_starts: Sequence[int] = (0,)
+    speeches: Sequence[GoldSpeech] = ()
 
 
 def _split_files(folder: Path, suffix: str, split: str) -> list[Path]:
@@ -52,11 +47,25 @@ def read_events(litbank: Path, split: str) -> list[Passage]:
     return passages
 
 
-def read_coreference(litbank: Path, split: str) -> list[Passage]:
-    return [_coreference(file) for file in _split_files(litbank / "coref", ".ann", split)]
+def read_coreference(litbank: Path, split: str, *, organisations: bool = False) -> list[Passage]:
+    """The people of each passage, and who speaks where LitBank's quotations are there too. Places count tokens."""
+    kinds = {"PER": "person", **({"ORG": "organisation"} if organisations else {})}
+    quotations = {file.name: file for file in (litbank / "quotations").rglob("*.ann")}
+    files = _split_files(litbank / "coref", ".ann", split)
+    return [_coreference(file, kinds, quotations.get(file.name)) for file in files]
 
 
-def _coreference(file: Path) -> Passage:
+def _speeches(file: Path, starts: list[int]) -> list[GoldSpeech]:
+    rows = [line.split("\t") for _, line in read_lines(file) if line]
+    speakers = {row[1]: row[2] for row in rows if row[0] == "ATTRIB"}
+    places = {row[1]: list(map(int, row[2:6])) for row in rows if row[0] == "QUOTE"}
+    return [
+        GoldSpeech(starts[first] + start, starts[last] + end + 1, speakers.get(key))
+        for key, (first, start, last, end) in places.items()
+    ]
+
+
+def _coreference(file: Path, kinds: dict[str, str], quotations: Path | None) -> Passage:
     words: list[str] = []
     starts = []
     for _, line in read_lines(file.with_suffix(".txt")):
@@ -66,12 +75,12 @@ def _coreference(file: Path) -> Passage:
     for number, line in read_lines(file):
         try:
             kind, key, *rest = line.split("\t")
-            if kind == "MENTION" and rest[5] == "PER":
+            if kind == "MENTION" and rest[5] in kinds:
                 first, start, last, end = map(int, rest[:4])
-                spans[key] = (starts[first] + start, starts[last] + end + 1, rest[6] == "PROP")
+                spans[key] = (starts[first] + start, starts[last] + end + 1, rest[6] == "PROP", kinds[rest[5]])
             elif kind == "COREF":
                 entities[key] = rest[0]
         except (ValueError, IndexError):
             raise InputError.at(file, number, "is not a LitBank annotation. Get a fresh copy.") from None
-    mentions = [GoldMention(start, end, entities.get(key, key), named) for key, (start, end, named) in spans.items()]
-    return Passage(file.stem, words, [], sorted(mentions), starts)
+    mentions = [GoldMention(*own[:2], entities.get(key, key), *own[2:]) for key, own in spans.items()]
+    return Passage(file.stem, words, [], sorted(mentions), starts, _speeches(quotations, starts) if quotations else ())

@@ -19,16 +19,21 @@ _NO_SPACE_BEFORE = {
 _NO_SPACE_AFTER = set("([“‘")
 
 
-def passage_doc(nlp: Language, passage: litbank.Passage) -> Doc:
-    """LitBank's tokens, spaced as running text is, with the gold annotations in span groups."""
-    words, spaces, is_open = passage.words, [], False
+def spaces_after(words: list[str]) -> list[bool]:
+    """As running text would have them."""
+    spaces, is_open = [], False
     for word, following in zip(words, [*words[1:], "."]):
         is_open ^= word == '"'
         hugs_quote = is_open and '"' in (word, following)
         spaces.append(not (hugs_quote or word in _NO_SPACE_AFTER or following.lower() in _NO_SPACE_BEFORE))
-    doc = Doc(nlp.vocab, words=words, spaces=spaces)
+    return spaces
+
+
+def passage_doc(nlp: Language, passage: litbank.Passage) -> Doc:
+    """LitBank's tokens, with the gold annotations in span groups."""
+    doc = Doc(nlp.vocab, words=passage.words, spaces=spaces_after(passage.words))
     doc.spans[GOLD_SPANS] = [doc[i : i + 1] for i in passage.triggers]
-    for start, end, entity, is_name in passage.mentions:
+    for start, end, entity, is_name, _ in passage.mentions:
         doc.spans.setdefault(f"{GOLD_PREFIX}_{entity}", []).append(Span(doc, start, end, "NAME" if is_name else ""))
     return doc
 

@@ -10,13 +10,13 @@ from tqdm import tqdm
 from ..datasets import litbank, locate
 from ..datasets.conllu import read_roles
 from ..datasets.litbank_docs import passage_doc, passage_example
-from ..extraction.characters.antecedents import agree
-from ..extraction.characters.linking import name_characters
-from ..extraction.characters.mentions import find_mentions
+from ..extraction.characters.ranked.antecedents import agree
+from ..extraction.characters.ranked.linking import name_characters
+from ..extraction.characters.ranked.mentions import find_mentions
 from ..extraction.text.tidy import Tidy
-from ..pipeline.character_linker import pronoun_outcomes
 from ..pipeline.event_extractor import KINDS, gold_offsets
 from ..pipeline.loading import load_parser
+from ..pipeline.ranked_linking import pronoun_outcomes
 from .metrics import f_score, grouped_accuracy
 
 

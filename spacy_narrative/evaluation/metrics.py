@@ -40,6 +40,13 @@ def _resampled(counts: numpy.ndarray, statistic: Callable[[numpy.ndarray], numpy
     return [float(end) for end in numpy.percentile(statistic(counts[draws].sum(axis=1).T), [2.5, 97.5])]
 
 
+def resampled_mean(values: Sequence[float]) -> dict[str, Any]:
+    """The mean of one score a document."""
+    counts = numpy.array([[value, 1] for value in values])
+    interval = _resampled(counts, lambda total: total[0] / total[1])
+    return {"f1": float(numpy.mean(values)), "n": len(values), "ci95": interval}
+
+
 def paired_difference(
     first: Sequence[bool], second: Sequence[bool], groups: Sequence[str] | None = None
 ) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from spacy.tokens import Doc, DocBin
 from .. import limits
 from ..errors import InputError, ModelError, PipelineError
 from ..extraction.text.sentences import sentences_of
+from ..formats.cast import Cast
 from ..formats.documents import Document
 from ..pipeline.loading import PARSER, load_parser
 from ..pipeline.parsing import check_prose, run_by_paragraph
@@ -40,6 +41,9 @@ class Settings:
     vectors: bool = False
     precision: str | None = None
     as_docs: bool = False
+    linker: str | None = None
+    cast: Cast | None = None
+    """Read already, so that every worker has it, and a run does not resume with another."""
 
 
 class Result(NamedTuple):
@@ -50,18 +54,22 @@ class Result(NamedTuple):
 
 
 def build_pipeline(settings: Settings) -> Language:
-    # Only the linker reads entities. A DocBin keeps them, and another pipeline's components may need them.
-    needs_entities = settings.characters or settings.as_docs or settings.pipeline != PARSER
+    is_plain = settings.events == "events" and settings.cast is None  # the path with no encoder
+    linker = settings.linker or ("characters" if is_plain else None)
+    # Only the ranker reads entities. A DocBin keeps them, and another pipeline's components may need them.
+    needs_entities = (settings.characters and linker is not None) or settings.as_docs or settings.pipeline != PARSER
     nlp = load_parser(settings.pipeline, exclude=[] if needs_entities else ["ner"])
     wanted: dict[str, dict[str, Any] | None] = {
         "event_extractor": {"pretrained": settings.events, "kinds": list(settings.kinds)},
-        "character_linker": {} if settings.characters else None,
+        "character_linker": {"pretrained": linker} if settings.characters else None,
         "verb_embedder": {"precision": settings.precision} if settings.vectors or settings.precision else None,
         "recontextualizer": {} if settings.vectors else None,
     }
     for factory, config in wanted.items():
         if config is not None and not pipes_made_by(nlp, factory):
             nlp.add_pipe(factory, config=config)
+    for pipe in pipes_made_by(nlp, "character_linker") if settings.cast else ():
+        pipe.cast = settings.cast
     return nlp
 
 

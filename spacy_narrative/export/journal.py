@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from ..errors import NarrativeError
 from .annotator import Result
 
-_FORMAT = 3
+_FORMAT = 4
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS settings (value TEXT);
 CREATE TABLE IF NOT EXISTS batches (number INTEGER PRIMARY KEY, digest TEXT, errors TEXT);

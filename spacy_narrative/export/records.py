@@ -1,13 +1,15 @@
 """The exported record of an event, and its packed form in the journal."""
 
 import json
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import Any, cast
 
 import srsly
 from spacy.tokens import Doc, Span
 
-from ..annotations.views import get_events
+from ..annotations.views import get_chapters, get_events, get_quotes
 from ..extraction.text.marks import LINE_END
 from ..extraction.text.sentences import sentences_of
 from ..extraction.text.tokens import MARKUP_TAG
@@ -33,9 +35,27 @@ def place_of(sentence: Span, document: Document) -> Range:
     return max(line_starts, default=start), line_end.start() if line_end else end
 
 
+class Chapters:
+    def __init__(self, doc: Doc) -> None:
+        self._chapters = get_chapters(doc)
+
+    def at(self, offset: int) -> dict[str, Any]:
+        """The heading, and the number from 1. What comes before the first chapter has neither."""
+        number = bisect_right(self._chapters, offset, key=lambda chapter: chapter.start_char)
+        return {"chapter": self._chapters[number - 1].label_ if number else None, "chapter_number": number or None}
+
+
+def _speaker(quotes: list[dict[str, Any]], offset: int) -> dict[str, Any]:
+    i = bisect_right(quotes, offset, key=itemgetter("start")) - 1
+    return {
+        name: quotes[i][name] if i >= 0 and offset < quotes[i]["end"] else None for name in ("speaker", "speaker_id")
+    }
+
+
 def event_records(document: Document, doc: Doc, *, vectors: bool) -> Iterator[ExportedEvent]:
     """One record an event, with offsets into the original text."""
     sentences, sentence, place = iter(sentences_of(doc)), doc[:0], (0, 0)
+    chapters, quotes = Chapters(doc), [quote.to_dict() for quote in get_quotes(doc)]
     for event in get_events(doc):
         is_first = event.predicate.i >= sentence.end
         while event.predicate.i >= sentence.end:
@@ -44,6 +64,8 @@ def event_records(document: Document, doc: Doc, *, vectors: bool) -> Iterator[Ex
         start, end = place = place_of(sentence, document) if is_first else place
         if is_excerpt := end - start > WHOLE_SENTENCE_CHARS and not is_first:
             start, end = max(start, fields["start"] - _EXCERPT_MARGIN), min(end, fields["end"] + _EXCERPT_MARGIN)
+        situation = _speaker(quotes, fields["start"]) | chapters.at(fields["start"])
+        characters = event.characters
         spans = [span for role in ROLES for span in fields[role]]
         for part in filter(None, (fields, *(fields[name] for name in (*HEADS, *PHRASES)), *spans, *fields["content"])):
             part["start"] += document.offset
@@ -52,7 +74,9 @@ def event_records(document: Document, doc: Doc, *, vectors: bool) -> Iterator[Ex
             "format": FORMAT,
             "doc_id": document.id,
             **fields,
-            "characters": list(dict.fromkeys(span["character"] for span in spans if span["character"])),
+            "characters": [character.name for character in characters],
+            "character_ids": [character.id for character in characters],
+            **situation,
             "sentence": document.text[start:end],
             "sentence_start": start + document.offset,
             "sentence_is_excerpt": is_excerpt,

@@ -135,6 +135,7 @@ def extract(
                 sys.stdout.writelines(json_lines(map(unpack, result.payloads)))
             return tally
         described = {**asdict(settings), "texts": texts is not None, "version": version("spacy_narrative")}
+        described["cast"] = settings.cast and hashlib.sha256(ascii(settings.cast).encode()).hexdigest()[:12]
         with open_journal(output, described, restart=restart) as journal:
             skipped = 0
             for skipped, batch in enumerate(islice(batches, journal.batches), 1):

@@ -1,9 +1,10 @@
-"""Annotating a file of either stories or documents, for the visualiser."""
+"""Annotating files for the commands that need whole Docs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from spacy.tokens import Doc
+from tqdm import tqdm
 
 from ..annotations.stories import make_story
 from ..errors import InputError
@@ -15,6 +16,9 @@ from ..formats.tables import or_raise, rows_in
 from ..pipeline.parsing import run_by_paragraph
 from ..pipeline.stock import pipes_made_by
 from .annotator import Annotator, Settings, build_pipeline
+from .run import input_files
+
+_BRIEF = 20_000
 
 
 def _stories_or_documents(path: Path, reading: ReadOptions) -> tuple[list[Story], list[Document]]:
@@ -52,3 +56,19 @@ def docs_to_view(
         raise InputError.at(source_name(path), None, "holds no text. Check that it is the right file.")
     titles = [str(document.meta.get("title") or Path(document.id).name) for document in documents]
     return Annotator(settings).docs(documents), titles
+
+
+def annotated_documents(
+    paths: Sequence[Path], output: Path | None, reading: ReadOptions, settings: Settings
+) -> Iterator[tuple[Document, Doc]]:
+    """One at a time. All are read first, so that a bad file stops the command before its long work."""
+    files, annotator = input_files(paths, output, reading), Annotator(settings)
+    documents = list(or_raise(scan_documents(files, reading)))
+    size = sum(len(document.text) for document in documents)
+    with tqdm(desc="Reading", total=size, unit=" characters", unit_scale=True, disable=size < _BRIEF) as progress:
+        for document in documents:
+            try:
+                yield document, annotator.docs([document])[0]
+            except InputError as error:
+                raise InputError(f"Document {document.id}: {error}") from None
+            progress.update(len(document.text))

@@ -9,6 +9,7 @@ HEADS: Final = ("subject", "object", "prep")
 ROLES: Final = ("agents", "patients", "obliques")
 PHRASES: Final = ("time", "place", "complement", "source")
 FLAGS: Final = ("negated", "passive", "quoted", "realis")
+SITUATION: Final = ("speaker", "speaker_id", "chapter", "chapter_number")
 VECTORS: Final = ("vector", "context_vector")
 
 
@@ -21,6 +22,7 @@ class ExportedWord(TypedDict):
 class ExportedRole(ExportedWord):
     head: str
     character: str | None
+    character_id: int | None
     preposition: NotRequired[str]
 
 
@@ -50,6 +52,11 @@ class ExportedEvent(ExportedWord):
     content: list[ExportedClause]
     weights: str | None
     characters: list[str]
+    character_ids: list[int]
+    speaker: str | None
+    speaker_id: int | None
+    chapter: str | None
+    chapter_number: int | None
     sentence: str
     sentence_start: int
     sentence_is_excerpt: bool

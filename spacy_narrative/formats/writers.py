@@ -10,7 +10,7 @@ from spacy.tokens import DocBin
 from spacy.util import minibatch
 
 from ..errors import InputError
-from .exported import FLAGS, HEADS, PHRASES, ROLES, VECTORS, ExportedEvent, ExportedRole
+from .exported import FLAGS, HEADS, PHRASES, ROLES, SITUATION, VECTORS, ExportedEvent, ExportedRole
 from .files import json_line
 
 Records = Callable[[], Iterable[ExportedEvent]]
@@ -55,7 +55,10 @@ def _csv_row(record: ExportedEvent) -> dict[str, object]:
     for role in ROLES:
         row[role] = " | ".join(map(describe, record[role]))
         row[f"{role[:-1]}_characters"] = " | ".join(span["character"] for span in record[role] if span["character"])
+        ids = (str(span["character_id"]) for span in record[role] if span["character"])
+        row[f"{role[:-1]}_character_ids"] = " | ".join(ids)
     row["characters"] = " | ".join(record["characters"])
+    row["character_ids"] = " | ".join(map(str, record["character_ids"]))
     row.update({f"meta_{key}": value for key, value in record["meta"].items()})
     return {
         name: as_text_cell(json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value)
@@ -68,6 +71,7 @@ def _write_csv(path: Path, records: Records, optional: Sequence[str]) -> None:
     columns = ["format", "doc_id", "lemma", "kind", "text", "start", "end", *HEADS, *ROLES, *FLAGS]
     columns += ["characters", *(f"{role[:-1]}_characters" for role in ROLES), "sentence", "sentence_start"]
     columns += [*meta, *optional, "sentence_is_excerpt", *PHRASES, "content", "weights"]
+    columns += ["character_ids", *(f"{role[:-1]}_character_ids" for role in ROLES), *SITUATION]
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, columns)
         writer.writeheader()
@@ -80,7 +84,7 @@ def _write_parquet(path: Path, records: Records, optional: Sequence[str]) -> Non
 
     text, number = pyarrow.string(), pyarrow.int64()
     place = [("text", text), ("start", number), ("end", number)]
-    span = [*place, ("head", text), ("character", text)]
+    span = [*place, ("head", text), ("character", text), ("character_id", number)]
     schema = pyarrow.schema(
         [
             *[("format", number), ("doc_id", text), ("lemma", text), ("kind", text), *place],
@@ -98,6 +102,8 @@ def _write_parquet(path: Path, records: Records, optional: Sequence[str]) -> Non
             ("sentence_is_excerpt", pyarrow.bool_()),
             *((name, pyarrow.struct(span)) for name in PHRASES),
             *[("content", pyarrow.list_(pyarrow.struct([("lemma", text), *place]))), ("weights", text)],
+            ("character_ids", pyarrow.list_(number)),
+            *zip(SITUATION, (text, number, text, number)),
         ]
     )
     rows = ({**record, "meta": json.dumps(record["meta"], ensure_ascii=False)} for record in records())

@@ -5,7 +5,7 @@ from typing import Any
 import numpy
 from thinc.api import Model
 
-from ..extraction.characters.antecedents import FEATURE_COUNT
+from ..extraction.characters.ranked.antecedents import FEATURE_COUNT
 from ..nn.heads import pair_ranker
 from .wrapping import architecture, wrap
 

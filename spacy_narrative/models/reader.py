@@ -134,17 +134,28 @@ class ReaderModel(TorchModel):
         super().__init__(module, inputs, encoder_name=encoder_name)
         self._inputs = inputs
 
-    def read(self, windows: Sequence[Window]) -> Analysis:
-        """The analysis of all their words, end to end."""
+    @property
+    def state_width(self) -> int:
+        return 2 * len(module_of(self).encoder.quoted)
+
+    def read(self, windows: Sequence[Window], states: numpy.ndarray | None = None) -> Analysis:
+        """The analysis of all their words, end to end. `states`, (words, state_width), is filled if it is given."""
         reader, analysis = module_of(self).eval(), Analysis()
         keys = [Window(tuple(window.words), tuple(window.are_quoted)) for window in windows]
-        distinct = list(dict.fromkeys(keys))
+        starts: dict[Window, list[int]] = {}
+        for window, start in zip(keys, accumulate((len(window.words) for window in keys), initial=0)):
+            starts.setdefault(window, []).append(start)
+        distinct, found = list(starts), {}
         batches: dict[int, list[Window]] = {}
         for window, end in zip(distinct, accumulate(len(window.words) for window in distinct)):
             batches.setdefault(end // _WORDS_AT_ONCE, []).append(window)
         with torch.inference_mode():
             scores = (own for batch in batches.values() for own in reader.read(*self._inputs.pack(batch)))
-            found = {window: _decoded(reader, own) for window, own in zip(distinct, scores)}
+            for window, own in zip(distinct, scores):
+                found[window] = _decoded(reader, own)
+                if states is not None:
+                    for start in starts[window]:
+                        states[start : start + len(window.words)] = own.states.half().cpu().numpy()
         for window in keys:
             analysis.extend(found[window])
         return analysis

@@ -34,6 +34,8 @@ class Scores(NamedTuple):
     roles: Tensor
     """(roles, words, words): the verb, and then its argument."""
     label_parts: Tensor
+    states: Tensor
+    """(words, 2 * width): the encoder's own view, for other models to read."""
 
 
 class Dense(nn.Linear):
@@ -76,15 +78,17 @@ class Reader(nn.Module):
         self.label_parts, self.labels = Dense(width, 2 * _PAIR_WIDTH), Dense(_PAIR_WIDTH, labels)
 
     def read(self, base: FrozenBase, batch: Packed) -> list[Scores]:
-        words = self.dropout(self.encoder(base, batch))
+        layers = self.encoder(base, batch)
+        words = self.dropout(layers[-1])
         words = words + functional.gelu(self.mix(words))
         return [
-            Scores({**dict(zip(self.sizes, classes.split([*self.sizes.values()], 1))), "head": arcs[0]}, roles, parts)
-            for classes, arcs, roles, parts in zip(
+            Scores({**dict(zip(self.sizes, classes.split([*self.sizes.values()], 1))), "head": arcs[0]}, *rest)
+            for classes, arcs, *rest in zip(
                 self.classes(words).split(batch.words),
                 self.arcs(words, batch.words),
                 self.roles(words, batch.words),
                 self.label_parts(words).split(batch.words),
+                torch.cat(layers, dim=1).split(batch.words),
             )
         ]
 

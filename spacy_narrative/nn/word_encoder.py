@@ -93,8 +93,8 @@ class WordEncoder(nn.Module):
         self.layers = nn.ModuleList(Layer(config, stored, depth, dropout) for depth in depths)
         self.quoted = nn.Parameter(torch.zeros(config["hidden_size"]))
 
-    def forward(self, base: FrozenBase, batch: Packed) -> Tensor:
-        """(words, width): the mean of each word's first and last piece."""
+    def forward(self, base: FrozenBase, batch: Packed) -> tuple[Tensor, Tensor]:
+        """(words, width) halfway through the fine-tuned layers and after them: each word's first and last piece."""
         weight, bias = base.norm
         hidden = functional.layer_norm(base.embeddings[batch.ids], weight.shape, weight, bias, base.epsilon)
         places = list(map(base.attention.places, batch.pieces))
@@ -102,4 +102,6 @@ class WordEncoder(nn.Module):
             if depth == len(base.layers):
                 hidden = hidden + batch.is_quoted[:, None] * self.quoted * 10  # as it starts afresh, it learns faster
             hidden = layer(hidden, partial(base.attention, depth), batch.pieces, places)
-        return hidden[batch.edges].mean(dim=1)
+            if depth == len(base.layers) + (len(self.layers) - 1) // 2:
+                halfway = hidden
+        return halfway[batch.edges].mean(dim=1), hidden[batch.edges].mean(dim=1)

@@ -1,43 +1,52 @@
 """The `character_linker` component."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy
-from scipy.special import softmax
 from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.util import minibatch
 from thinc.api import Model
 
-from ..annotations.records import MENTION, MentionRecord
 from ..annotations.views import get_characters
-from ..extraction.characters import linking, people
-from ..extraction.characters.antecedents import Anaphor, find_anaphors, pair_features
-from ..extraction.characters.clusters import CLUSTERS, given_clusters, link_by_clusters
-from ..extraction.characters.mentions import Mention, find_mentions
-from ..extraction.characters.names import Name
+from ..errors import PipelineError
+from ..extraction.chapters import record_chapters
+from ..extraction.characters.agreement import mention_outcomes
+from ..extraction.characters.anchoring import find_anchors
+from ..extraction.characters.labelling import label
+from ..extraction.characters.portraits import Linked, portray, record_characters
+from ..extraction.characters.ranked.clusters import CLUSTERS, given_clusters
+from ..extraction.characters.references import find_references
+from ..extraction.characters.resolving import Resolver
 from ..extraction.draft import Draft
 from ..extraction.text.tidy import Tidy
+from ..formats.cast import Cast, cast_from_bytes, cast_to_bytes, read_cast
+from ..models import hub
+from ..models.linker import Inputs, Lesson, LinkerModel
 from ..models.vectors import Vectors
-from ..models.wrapping import to_numpy
+from . import linker_lessons, ranked_linking, reader_pass
+from .event_extractor import EventExtractor
+from .prepared import ready
 from .pretrained import PretrainedPipe
+from .ranked_linking import pronoun_outcomes
+from .reader_pass import ReaderPass
 from .reads_events import ReadsEvents
 from .stock import check_parsed
 
 GOLD_PREFIX = CLUSTERS
 """A reference Doc has one span group an entity, whose proper names are labelled "NAME"."""
-_ROWS_AT_ONCE = 20_000
-Linked = dict[str, list[Mention]]
+_CAST_FILE = "cast.json"
 
 
 class CharacterLinker(PretrainedPipe, ReadsEvents):
-    """Sets `doc._.characters`, by grouping names and linking pronouns to them."""
+    """Sets `doc._.characters` and `doc._.quotes`: who is who, and who says what to whom."""
 
     components = ("character_linker",)
-    shipped = ("characters",)
+    shipped = ("linker", "characters")
+    default_encoder = hub.READER_ENCODER
+    stored_files = (*PretrainedPipe.stored_files, _CAST_FILE)
 
     def __init__(
         self,
@@ -46,104 +55,99 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
         *,
         model: Model | None = None,
         pretrained: str | None = None,
+        cast: str | Path | None = None,
     ) -> None:
         super().__init__(nlp, name, model=model, pretrained=pretrained)
+        # A saved pipeline keeps the cast itself, and may be loaded where its config's path leads nowhere.
+        self._cast: Cast | str | Path | None = read_cast(Path(cast)) if cast and Path(cast).exists() else cast
+        self._reader: EventExtractor | None = None
+
+    @property
+    def cast(self) -> Cast:
+        if isinstance(self._cast, str | Path):
+            self._cast = read_cast(Path(self._cast))
+        return self._cast or Cast()
+
+    @cast.setter
+    def cast(self, cast: Cast) -> None:
+        self._cast = cast
+
+    def reads_pass_of(self, reader: str) -> bool:
+        return isinstance(model := self.ready(), LinkerModel) and model.reader == reader
+
+    def _read(self, draft: Draft, model: LinkerModel) -> tuple[Tidy, numpy.ndarray]:
+        """The extractor's pass if it used this model's reader, and else one of its own."""
+        if own := ready(draft.source, ReaderPass) or reader_pass.take(draft, model.reader):
+            return draft.text.with_doc(own.doc), own.states
+        if self._reader is None or self._reader.pretrained != model.reader:
+            self._reader = EventExtractor(self.nlp, pretrained=model.reader)
+        self._reader.home = self.home
+        text, states = self._reader.read(draft, with_states=True)
+        assert states is not None
+        return text.text, states
+
+    def link(self, text: Tidy, states: numpy.ndarray, cast: Cast) -> Linked:
+        """`text` has the reader's tree."""
+        model = self.ready()
+        assert isinstance(model, LinkerModel)
+        evidence, _ = model.weigh(find_references(text), states, cast)
+        return portray(evidence, Resolver(evidence, find_anchors(evidence, cast), model.chooser()).run(), cast)
 
     def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterator[Linked]:
         for draft in drafts:
-            text, clusters = draft.text, given_clusters(draft.source)
-            mentions = find_mentions(text)
-            if clusters is None and (anaphors := find_anaphors(mentions)):
-                batches = minibatch(pair_features(text, mentions, anaphors), _ROWS_AT_ONCE)
-                scores = numpy.concatenate([to_numpy(self.model, self.model.predict(rows)) for rows in batches])
-                linking.link_anaphors(mentions, anaphors, [p.tolist() for p in _by_anaphor(scores, anaphors)])
-            linking.link_first_person(text, mentions)
-            yield linking.name_characters(mentions if clusters is None else link_by_clusters(text, mentions, clusters))
+            clusters = given_clusters(draft.source)
+            if not len(draft.text.doc):
+                yield Linked([], [])
+            elif isinstance(self.model, LinkerModel) and clusters is None:
+                yield self.link(*self._read(draft, self.model), self.cast)
+            elif self.cast.rows:
+                cause = (
+                    "another component's coreference" if clusters is not None else f"the weights {self.pretrained!r}"
+                )
+                raise PipelineError(f'A cast cannot correct {cause}. Use pretrained="linker" alone, or no cast.')
+            else:
+                yield ranked_linking.link(self.model, draft.text, clusters)
 
     def annotate(self, draft: Draft, output: Linked, vectors: Vectors) -> None:
-        draft.clear(MENTION)
-        for name, mentions in output.items():
-            for mention in mentions:
-                span = draft.text.offsets(mention.head, mention.span)
-                draft.put(MENTION, mention.head, MentionRecord(name=name, span=span))
+        record_characters(draft, output)
+        record_chapters(draft)
+
+    def _lessons(self, example: Example, model: LinkerModel) -> list[Lesson]:
+        if lesson := ready(example.predicted, Lesson):
+            return [lesson]
+        check_parsed([example.predicted], self.name)
+        text, states = self._read(Draft(example.predicted), model)
+        scene = find_references(text)
+        labels = label(scene, text, linker_lessons.gold_of(example.reference))
+        taught = linker_lessons.Taught(scene, Inputs.of(scene.references, scene, states), labels, True)
+        lessons = linker_lessons.pair_lessons(*linker_lessons.pair_inputs(model, taught))
+        return [own for own in (linker_lessons.mention_lesson(taught), *lessons) if len(own.rows)]
 
     def learn(self, examples: list[Example]) -> float:
-        rows: list[list[float]] = []
-        asked, targets = [], []
-        for example in examples:
-            check_parsed([example.predicted], self.name)
-            mentions = find_mentions(text := Tidy(example.predicted))
-            answers = _right_answers(text, mentions, example.reference)
-            rows += pair_features(text, mentions, [anaphor for anaphor, _ in answers])
-            asked += [anaphor for anaphor, _ in answers]
-            targets += [numpy.array(right) for _, right in answers]
-        if not asked:
-            return 0.0
-        scores, backprop = self.model.begin_update(rows)
-        pairs = list(zip(_by_anaphor(to_numpy(self.model, scores), asked), targets))
-        # Any right antecedent will do, so the loss is that of their summed probability.
-        gradients = [p - p * right / ((p * right).sum() + 1e-30) for p, right in pairs]
-        backprop(self.model.ops.asarray1f(numpy.concatenate(gradients) / len(pairs)))
-        return float(-numpy.mean([numpy.log((p * right).sum() + 1e-30) for p, right in pairs]))
+        """A user's own examples teach the spotter and the pair scorer."""
+        if not isinstance(self.model, LinkerModel):
+            return ranked_linking.learn(self.model, examples, self.name)
+        lessons = [lesson for example in examples for lesson in self._lessons(example, self.model)]
+        total = 0.0
+        for _, batch in groupby(sorted(lessons, key=lambda own: type(own).__name__), key=type):
+            loss, backprop = self.model.begin_update(list(batch))
+            backprop(self.model.ops.asarray1f([1.0]))
+            total += float(loss[0])
+        return total
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        outcomes = [
-            outcome
-            for example in examples
-            for outcome in pronoun_outcomes([c.mentions for c in get_characters(example.predicted)], example.reference)
-        ]
-        return {"pronoun_accuracy": float(numpy.mean(outcomes)) if outcomes else None}
+        outcomes: dict[str, list[bool]] = {"pronoun_accuracy": [], "mention_accuracy": []}
+        for example in examples:
+            predicted = [character.mentions for character in get_characters(example.predicted)]
+            gold = [list(group) for key, group in example.reference.spans.items() if key.startswith(GOLD_PREFIX)]
+            outcomes["pronoun_accuracy"] += pronoun_outcomes(predicted, example.reference)
+            outcomes["mention_accuracy"] += mention_outcomes(predicted, gold)
+        return {name: float(numpy.mean(own)) if own else None for name, own in outcomes.items()}
 
+    def to_files(self) -> dict[str, bytes]:
+        return super().to_files() | {_CAST_FILE: cast_to_bytes(self.cast)}
 
-def _by_anaphor(scores: numpy.ndarray, asked: list[Anaphor]) -> list[numpy.ndarray]:
-    ends = numpy.cumsum([len(anaphor.candidates) for anaphor in asked])
-    return [softmax(part) for part in numpy.split(scores.astype(numpy.float64), ends[:-1])]
-
-
-def _gold_entities(reference: Doc, *, names_only: bool = False) -> dict[int, str]:
-    """The entity of the smallest gold mention around each token, by the token's offset."""
-    spans = [(span, key) for key, group in reference.spans.items() if key.startswith(GOLD_PREFIX) for span in group]
-    return {
-        token.idx: key
-        for span, key in sorted(spans, key=lambda pair: -len(pair[0]))
-        for token in (span if span.label_ == "NAME" else [] if names_only else [span.root])
-    }
-
-
-def _right_answers(text: Tidy, mentions: list[Mention], reference: Doc) -> list[tuple[Anaphor, list[bool]]]:
-    gold = _gold_entities(reference)
-    answers = []
-    for anaphor in find_anaphors(mentions):
-        entity = gold.get(text.offset(mentions[anaphor.position].head))
-        candidates = [mentions[j] for j in anaphor.candidates]
-        is_itself = [j == anaphor.position for j in anaphor.candidates]
-        right = [
-            entity is not None and gold.get(text.offset(mention.head)) == entity and not itself
-            for mention, itself in zip(candidates, is_itself)
-        ]
-        # "The old man" is a dead end where the same man is also there by name.
-        if any(is_right and isinstance(mention.entity, Name) for is_right, mention in zip(right, candidates)):
-            right = [is_right and not isinstance(mention.entity, str) for is_right, mention in zip(right, candidates)]
-        right = right if any(right) else is_itself
-        if any(right):
-            answers.append((anaphor, right))
-    return answers
-
-
-def pronoun_outcomes(predicted: list[list[Any]], reference: Doc) -> list[bool]:
-    """For each "he" or "she" whose gold entity has a name: whether it went to that entity's character.
-
-    `predicted` has each character's mentions. A character stands for the entity that most of its names belong to.
-    """
-    named = _gold_entities(reference, names_only=True)
-    guesses: dict[int, str | None] = defaultdict(lambda: None)
-    for spans in predicted:
-        votes = Counter(named[s.root.idx] for s in spans if s.root.idx in named and s.root.text[0].isupper())
-        guesses.update({span.root.idx: key for span in spans for key, _ in votes.most_common(1)})
-    return [
-        guesses[span[0].idx] == key
-        for key, group in reference.spans.items()
-        if key.startswith(GOLD_PREFIX) and any(span.label_ == "NAME" for span in group)
-        for span in group
-        if len(span) == 1 and span[0].lower_ in people.PRONOUNS
-    ]
+    def from_files(self, files: dict[str, bytes], origin: str) -> None:
+        super().from_files(files, origin)
+        if _CAST_FILE in files and (stored := cast_from_bytes(files[_CAST_FILE])).rows:
+            self._cast = self._cast if isinstance(self._cast, Cast) else stored

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -46,6 +47,10 @@ class Component(Pipe):
         """The vectors that `forward` reads. Earlier components ask too, so that one pass serves all."""
         return []
 
+    def reads_pass_of(self, reader: str) -> bool:
+        """Whether the reader with these weights should put its pass by."""
+        return False
+
     def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterable[Any]:
         """An output for each draft."""
         raise NotImplementedError
@@ -76,10 +81,16 @@ class Component(Pipe):
             else:
                 yield from docs
 
+    def pipes_from_here(self, drafts: Sequence[Draft]) -> list["Component"]:
+        """The package's components in the Docs' pipeline, from the one of this name on."""
+        pipeline = self.home.of([draft.source for draft in drafts]).pipeline
+        rest = dropwhile(lambda entry: entry[0] != self.name, pipeline)
+        return [pipe for _, pipe in rest if isinstance(pipe, Component)]
+
     def encode(self, drafts: Sequence[Draft]) -> list[Vectors]:
         nlp = self.home.of([draft.source for draft in drafts])
-        pipes = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Component)]
-        later = pipes[pipes.index(self) + 1 :] if self in pipes else []
+        pipes = self.pipes_from_here(drafts)
+        later = pipes[1:] if self in pipes else []
         return encode(
             drafts,
             [self.needs(draft) for draft in drafts],

@@ -21,7 +21,7 @@ from ..models.vectors import Need, Vectors, check_encoder, encode
 from ..models.weights import Weights
 from ..models.wrapping import to_numpy
 from .featurizing import text_units
-from .prepared import ready_choice
+from .prepared import ready
 from .pretrained import PretrainedPipe
 from .stock import check_parsed
 
@@ -76,7 +76,7 @@ class EndingScorer(PretrainedPipe):
         return self._choices(drafts, vectors, [get_endings(doc) for doc in docs] if endings is None else endings)
 
     def _story_needs(self, draft: Draft) -> list[Need]:
-        if ready_choice(draft.source):
+        if ready(draft.source, Choice):
             return []
         featurizer = self.ready().featurizer
         if featurizer.needs_parse:
@@ -88,7 +88,7 @@ class EndingScorer(PretrainedPipe):
     def _choices(
         self, drafts: Sequence[Draft], vectors: Sequence[Vectors], endings: Sequence[list[str]]
     ) -> list[Choice]:
-        featurizer, ready = self.ready().featurizer, [ready_choice(draft.source) for draft in drafts]
+        featurizer, ready = self.ready().featurizer, [ready(draft.source, Choice) for draft in drafts]
         units = {}
         if texts := list(dict.fromkeys(text for choice, own in zip(ready, endings) if not choice for text in own)):
             nlp = self.home.of([drafts[0].source])

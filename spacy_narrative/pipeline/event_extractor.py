@@ -13,7 +13,8 @@ from thinc.api import Model
 
 from ..annotations.records import CONTEXT, EVENT, EXTRACTED, STORY, Flag
 from ..annotations.views import get_events
-from ..errors import PipelineError, check_option
+from ..errors import ModelError, PipelineError, check_option
+from ..extraction.chapters import record_chapters
 from ..extraction.draft import Draft
 from ..extraction.events.read_text import ReadText
 from ..extraction.events.reading import windows_of
@@ -24,8 +25,9 @@ from ..models.reader import Labelled, ReaderModel
 from ..models.triggers import TriggerInputs, hashed_features
 from ..models.vectors import Need, Vectors
 from ..models.wrapping import to_numpy
-from .prepared import ready_triggers, ready_window
+from .prepared import ready
 from .pretrained import PretrainedPipe
+from .reader_pass import ReaderPass, put_by
 from .reader_windows import realis_windows, window_scores
 from .reparsing import reparse
 from .stock import check_parsed, lemmatizer_of
@@ -77,19 +79,19 @@ class EventExtractor(PretrainedPipe):
 
     def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
         self.ready()
-        check_parsed([doc for doc in docs if not ready_window(doc)], self.name)
+        check_parsed([doc for doc in docs if not ready(doc, Labelled)], self.name)
         parsed = reparse(self.home.of(docs), docs, self.name) if self.reparse else [None] * len(docs)
         return list(map(Draft, docs, parsed))
 
     def needs(self, draft: Draft) -> list[Need]:
         encoder = self.built.encoder
-        if encoder is None or ready_triggers(draft.source):
+        if encoder is None or ready(draft.source, TriggerInputs):
             return []
         return [Need(encoder, [token for token, _ in candidates(draft.text, self.kinds)])]
 
     def _read(self, draft: Draft, vectors: Vectors) -> Reading:
         found, status, encoder = candidates(draft.text, self.kinds), Status(draft.text), self.built.encoder
-        if (inputs := ready_triggers(draft.source)) is None:
+        if (inputs := ready(draft.source, TriggerInputs)) is None:
             table = vectors.of(encoder, (token for token, _ in found)) if encoder else numpy.zeros((len(found), 0))
             inputs = TriggerInputs(hashed_features(found, status), table)
         return Reading(found, status, inputs)
@@ -101,18 +103,28 @@ class EventExtractor(PretrainedPipe):
         verdicts = (status.settled(token, kind, parse_only=model.encoder is None) for token, kind in found)
         return [float(estimate if verdict is None else verdict) for estimate, verdict in zip(estimates, verdicts)]
 
-    def judge(self, draft: Draft, vectors: Vectors) -> Judged:
+    def read(self, draft: Draft, *, with_states: bool) -> tuple[ReadText, numpy.ndarray | None]:
+        """One pass of the reader."""
         if not isinstance(model := self.ready(), ReaderModel):
+            raise ModelError(f"The weights {self.pretrained!r} are no reader's.")
+        states = numpy.empty((len(draft.text.doc), model.state_width), numpy.float16) if with_states else None
+        analysis = model.read(list(windows_of(draft.text).values()), states)
+        return ReadText(draft.text, analysis, lemmatizer_of(self.home.of([draft.source])), self.implied_roles), states
+
+    def judge(self, draft: Draft, vectors: Vectors) -> Judged:
+        if not isinstance(self.ready(), ReaderModel):
             found, status, _ = reading = self._read(draft, vectors)
             return Judged(found, self.realis_probabilities(reading), Recorder.of_parse(status, found))
-        analysis = model.read(list(windows_of(draft.text).values()))
-        text = ReadText(draft.text, analysis, lemmatizer_of(self.home.of([draft.source])), self.implied_roles)
+        is_shared = any(pipe.reads_pass_of(self.weights_name) for pipe in self.pipes_from_here([draft]))
+        text, states = self.read(draft, with_states=is_shared)
+        if states is not None:
+            put_by(draft, ReaderPass(text.text.doc, states), self.weights_name)
         found = list(text.candidates(self.kinds))
         return Judged(found, [text.realis_probability(*candidate) for candidate in found], text.record)
 
     def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterator[Judged | None]:
         for draft, own in zip(drafts, vectors):
-            yield None if ready_window(draft.source) or not len(draft.text.doc) else self.judge(draft, own)
+            yield None if ready(draft.source, Labelled) or not len(draft.text.doc) else self.judge(draft, own)
 
     def annotate(self, draft: Draft, output: Judged | None, vectors: Vectors) -> None:
         draft.clear(EVENT)
@@ -121,6 +133,7 @@ class EventExtractor(PretrainedPipe):
         draft.put(EXTRACTED, None, Flag())
         if output is None:
             return
+        record_chapters(draft)
         for (token, kind), probability in zip(output.candidates, output.probabilities):
             if (realis := probability >= self.meta.get("threshold", 0.5)) or kind != "noun":
                 draft.put(EVENT, token, output.record(token, kind, realis, self.weights_name))
@@ -168,7 +181,7 @@ class EventExtractor(PretrainedPipe):
 
 
 def _ready_windows(examples: list[Example]) -> list[Labelled]:
-    return [window for example in examples if (window := ready_window(example.predicted))]
+    return [window for example in examples if (window := ready(example.predicted, Labelled))]
 
 
 def gold_offsets(example: Example) -> set[int]:

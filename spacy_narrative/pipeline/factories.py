@@ -33,15 +33,17 @@ def make_event_extractor(
 
 @Language.factory(
     "character_linker",
-    default_config=_WEIGHTS,
-    assigns=["doc._.characters"],
+    default_config={**_WEIGHTS, "cast": None},
+    assigns=["doc._.characters", "doc._.quotes"],
     requires=["token.dep", "token.pos"],
-    default_score_weights={"pronoun_accuracy": 1.0},
+    default_score_weights={"pronoun_accuracy": 1.0, "mention_accuracy": None},
 )
-def make_character_linker(nlp: Language, name: str, model: Model | None, pretrained: str | None) -> Any:
+def make_character_linker(
+    nlp: Language, name: str, model: Model | None, pretrained: str | None, cast: str | None
+) -> Any:
     from .character_linker import CharacterLinker
 
-    return CharacterLinker(nlp, name, model=model, pretrained=pretrained)
+    return CharacterLinker(nlp, name, model=model, pretrained=pretrained, cast=cast)
 
 
 @Language.factory(

@@ -20,6 +20,7 @@ from ..errors import ModelError, PipelineError
 from ..extraction.draft import Draft
 from ..models import hub
 from ..models.clauses import Clause, clause_of
+from ..models.contract import Choice
 from ..models.encoder import EncoderSpec
 from ..models.fingerprints import fingerprint
 from ..models.recontext import build_recontext
@@ -29,7 +30,7 @@ from ..models.weights import Weights
 from ..models.wrapping import to_numpy
 from ..nn.story import matching_loss
 from .masked_windows import contextualize_windows, hidden_events, masked_windows
-from .prepared import ready_choice
+from .prepared import ready
 from .pretrained import PretrainedPipe
 from .reads_events import ReadsEvents, likely_events
 from .stock import check_parsed
@@ -74,7 +75,7 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
         return drafts
 
     def needs(self, draft: Draft) -> list[Need]:
-        if ready_choice(draft.source):
+        if ready(draft.source, Choice):
             return []
         if isinstance(model := self.built, StoryModel):
             return model.clauses.needs_of(_clauses(draft))
@@ -121,11 +122,11 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
     def _stories(self, examples: Sequence[Example]) -> list[list[numpy.ndarray]]:
         """For each example, a unit for each sentence."""
         featurizer = self.ready().featurizer
-        fresh = [example.predicted for example in examples if not ready_choice(example.predicted)]
+        fresh = [example.predicted for example in examples if not ready(example.predicted, Choice)]
         check_parsed(fresh if featurizer.needs_parse else [], self.name)
         stories = featurizer(fresh, self.encoder_in(self.home.of(fresh), self.spec)) if fresh else []
         for example in examples:
-            if choice := ready_choice(example.predicted):
+            if choice := ready(example.predicted, Choice):
                 stories.append([*choice.story, choice.endings[example.reference._.ending_label]])
         return stories
 

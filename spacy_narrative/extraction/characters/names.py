@@ -14,7 +14,7 @@ class Name(NamedTuple):
 
     @classmethod
     def parse(cls, tokens: Iterable[str]) -> "Name":
-        words = [word for token in tokens if (word := token.lower().strip(".-_"))]
+        words = [word for token in tokens if (word := token.lower().strip(".-_\"'"))]
         while len(words) > 1 and words[0] in people.NAME_DECORATIONS:
             words.pop(0)
         title = ""
@@ -22,6 +22,10 @@ class Name(NamedTuple):
             word = words.pop(0)
             title = title or people.SAME_TITLE.get(word, word)
         return cls(title, tuple(words))
+
+    @property
+    def titled_sex(self) -> str | None:
+        return people.TITLES.get(self.title)
 
     @property
     def gender(self) -> str | None:

@@ -14,7 +14,7 @@ FIRST_PERSON = word_set("i me my mine myself")
 TITLES = _gendered(
     """mr mister sir lord master monsieur m herr signor senor don king prince duke count baron earl emperor uncle
     father brother squire grandpa""",
-    """mrs miss ms madam madame mademoiselle mme lady dame mistress frau signora senora queen princess duchess
+    """mrs miss ms madam madame mademoiselle mlle mme lady dame mistress frau signora senora queen princess duchess
     countess baroness empress aunt auntie mother sister widow grandma""",
     """dr doctor prof professor captain capt colonel col major general gen lieutenant lt sergeant admiral judge
     president senator governor minister secretary chairman rev reverend inspector officer cousin""",
@@ -26,9 +26,11 @@ SAME_TITLE = {
     "capt": "captain",
     "col": "colonel",
     "mme": "madame",
+    "mlle": "mademoiselle",
     "m": "monsieur",
 }
 MARRIED_TITLES = word_set("mrs madam madame lady frau widow")
+KIN_TITLES = word_set("aunt auntie uncle cousin brother sister father mother grandma grandpa")
 NAME_DECORATIONS = word_set("the old young little poor dear good oh")
 
 PERSON_NOUNS = _gendered(
@@ -77,4 +79,17 @@ PLACE_PREPOSITIONS = word_set("in at into near across throughout through")
 PERSONAL_VERBS = word_set(
     """answer ask believe cry exclaim feel hear know laugh murmur nod remember reply shout sigh smile think whisper
     wonder"""
+)
+
+ANIMALS = word_set(
+    """adder ant ape ass badger bat bear beast beaver bee beetle bird bitch blackbird boar buck buffalo bull bunny
+    butterfly calf camel cat caterpillar cheetah chick chicken cock cockerel colt cow coyote crab crane creature cricket
+    crocodile crow cub cuckoo deer doe dog dolphin donkey dormouse dove dragon duck duckling eagle eel elephant elk ewe
+    falcon fawn ferret finch fish flea flounder fly foal fox frog gander giraffe gnat goat goose gorilla grasshopper
+    gull hamster hare hawk hedgehog hen heron hog horse hound hyena jackal jay kangaroo kitten lamb lark leopard lion
+    lioness lizard lobster lynx magpie mare mole monkey mosquito moth mouse mule nightingale otter owl ox panda panther
+    parrot partridge peacock penguin pig pigeon piglet pony poodle pup puppy rabbit raccoon ram rat raven reindeer
+    robin rooster salmon seal serpent shark sheep snail snake spaniel sparrow spider squirrel stag stallion steed stork
+    swallow swan terrier thrush tiger toad tortoise trout turkey turtle viper vixen vulture wasp weasel whale wolf
+    woodpecker worm wren zebra"""
 )

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -75,12 +75,14 @@ def _opens_with_headline(words: Words, lines: list[range]) -> bool:
     return is_headline(words, lines[0]) and words.forms[lines[0][-1]].isalnum()
 
 
-def find_blocks(words: Words, marked_headings: list[Range], *, is_one_line: bool) -> list[Block]:
+def find_blocks(words: Words, marked_headings: list[Range], turns: Iterable[int], *, is_one_line: bool) -> list[Block]:
+    """`turns` are words that begin a speaker's line, and so a paragraph."""
     marked = [range(*(bisect_left(words.starts, offset) for offset in heading)) for heading in marked_headings]
     marked_words = {i for heading in marked for i in heading}
     blocks, follows_label = [], False
-    for lines in _paragraphs(words, {i for heading in marked for i in (heading.start, heading.stop)}):
-        count = 0 if is_one_line else _heading_lines(words, lines, follows_label)
+    starts = set(turns)
+    for lines in _paragraphs(words, starts | {i for heading in marked for i in (heading.start, heading.stop)}):
+        count = 0 if is_one_line or lines[0].start in starts else _heading_lines(words, lines, follows_label)
         follows_label = count == len(lines) == 1 and not follows_label and len(lines[0]) <= 3
         count = len(lines) if lines[0].start in marked_words else count
         cuts = sorted({0, count or int(_opens_with_headline(words, lines)), len(lines)})

@@ -9,7 +9,8 @@ from ...annotations.scratch import scratch
 from .blocks import find_blocks
 from .capitals import find_stretches
 from .marking import Range, marking_of
-from .quotes import quote_numbers
+from .quotes import find_quotations, quote_numbers
+from .scripts import find_script
 from .tokens import MARKUP_TAG, columns
 from .words import Words
 
@@ -17,8 +18,10 @@ from .words import Words
 class Layout:
     def __init__(self, doc: Doc, headings: list[Range]) -> None:
         self.words = words = Words(doc)
-        self.blocks = find_blocks(words, headings, is_one_line=len(words) == len(doc))
-        self.quotes = quote_numbers(words, self.blocks)
+        script = find_script(words)
+        self.blocks = find_blocks(words, headings, [*script.labels, *script.dashes], is_one_line=len(words) == len(doc))
+        self.quotations = find_quotations(words, self.blocks, script)
+        self.quotes = quote_numbers(len(words), self.quotations)
         paragraphs = (range(block.start, block.end) for block in self.blocks if not block.is_heading)
         self.capitals = [stretch for paragraph in paragraphs for stretch in find_stretches(words, paragraph)]
         self.is_plain = len(words) == len(doc) and words.forms == words.printed and not self.capitals

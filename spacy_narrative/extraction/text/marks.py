@@ -63,6 +63,8 @@ def mend(word: str, norm: str) -> str:
     """A token as it would be typed today. Its norm has lost any markup that stood inside it."""
     if word.isascii() and word.isalnum():
         return word
+    if word in ("``", "''"):  # the quotation marks of TeX, of newswire and of treebanks
+        return '"'
     if word == "–":  # what pandoc and word processors make of two hyphens
         return "--"
     if _MARKUP_IN_WORD.match(word) and norm.isalpha():

@@ -1,18 +1,30 @@
-"""Which words stand inside quotation marks."""
+"""Which words are quoted."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from .blocks import Block
+from .scripts import SAID, Script, dashed_speech, is_direction, outside_brackets
 from .words import Words
 
 _ELISION = re.compile(r"tis|twas|twill|twould|em|im|n|cause|til|s|d|ll|ve|re|\d\ds?", re.IGNORECASE)
 
 
+class Quotation(NamedTuple):
+    marked: range
+    """With its opening mark."""
+    words: range
+    label: range | None = None
+    """The speaker's name, in a play or a transcript."""
+    is_open: bool = False
+    """Whether its paragraph ends with no closing mark, as when the speech goes on in the next."""
+
+
 def _opens(words: Words, i: int) -> bool:
     """Whether a mark leans toward the word after it."""
     mark = words.printed[i][0]
-    if mark in "“‘„" or (mark in "«‹" and _is_spaced(words, i)):
+    if mark in "“‘„" or words.printed[i] == "``" or (mark in "«‹" and _is_spaced(words, i)):
         return True
     if mark in "”’" or words.spaces[i] or i + 1 == len(words):
         return False
@@ -24,11 +36,23 @@ def _is_spaced(words: Words, i: int) -> bool:
     return words.spaces[i] and (i == 0 or words.spaces[i - 1])
 
 
+def _precedes_tag(words: Words, i: int) -> bool:
+    return i > 0 and words.forms[i - 1] in ",!?" and not SAID.isdisjoint(words.forms[i + 1 : i + 2])
+
+
+def _opens_again(words: Words, i: int) -> bool:
+    """Whether a mark inside a quotation begins another, so that one lost mark does not turn the rest inside out."""
+    if not _is_spaced(words, i):
+        return words.spaces[i - 1] and _opens(words, i)
+    follows_tag = words.forms[i - 1] in ",:" and words.forms[i - 2] in SAID and words.printed[i] not in ("”", "''")
+    return words.printed[i] == "“" or (follows_tag and not _precedes_tag(words, i))
+
+
 def _begins_quotation(words: Words, i: int, mark: str) -> bool:
     if mark == "'":
         is_elision = i + 1 < len(words) and bool(_ELISION.fullmatch(words.forms[i + 1]))
         return _opens(words, i) and not is_elision
-    is_closing = words.printed[i] in ("”", "»")
+    is_closing = words.printed[i] in ("”", "»", "''") or (_is_spaced(words, i) and _precedes_tag(words, i))
     return _opens(words, i) or (not is_closing and (_is_spaced(words, i) or words.forms[i][-1].isalpha()))
 
 
@@ -42,7 +66,7 @@ def _quotations(words: Words, block: Block) -> Iterator[range]:
                 open_mark, start, apostrophe = mark, i, 0
         elif mark and mark == open_mark:
             before = words.forms[i - 1]
-            if words.spaces[i - 1] and _opens(words, i) and not _is_spaced(words, i):
+            if _opens_again(words, i):
                 if _begins_quotation(words, i, mark):  # a speech that runs on without being closed
                     yield range(start, i)
                     start, apostrophe = i, 0
@@ -60,9 +84,29 @@ def _quotations(words: Words, block: Block) -> Iterator[range]:
         yield range(start, apostrophe)
 
 
-def quote_numbers(words: Words, blocks: list[Block]) -> list[int]:
-    """For each word: 0 in narration, else the number of its quotation, from 1. A paragraph's end closes one."""
-    numbers = [0] * len(words)
-    for number, quotation in enumerate((found for block in blocks for found in _quotations(words, block)), 1):
-        numbers[quotation.start : quotation.stop] = [number] * len(quotation)
+def find_quotations(words: Words, blocks: list[Block], script: Script) -> list[Quotation]:
+    """In text order. A paragraph's end closes one."""
+    found: list[Quotation] = []
+    label = None
+    for block in blocks:
+        own = range(block.start, block.end)
+        runs_on = label if script.is_throughout and not block.is_heading and not is_direction(words, own) else None
+        if label := script.labels.get(block.start, runs_on):
+            stretches = outside_brackets(words, range(max(label.stop + 1, own.start), own.stop))
+            found += [Quotation(stretch, stretch, label) for stretch in stretches]
+        elif block.start in script.dashes:
+            found += [Quotation(stretch, stretch) for stretch in dashed_speech(words, own)]
+        else:
+            for marked in _quotations(words, block):
+                is_glued = any(map(str.isalnum, words.forms[marked.start]))
+                inner = range(marked.start + (not is_glued), marked.stop)
+                found.append(Quotation(marked, inner, is_open=marked.stop == block.end))
+    return found
+
+
+def quote_numbers(length: int, quotations: list[Quotation]) -> list[int]:
+    """For each word: 0 in narration, else the number of its quotation, from 1."""
+    numbers = [0] * length
+    for number, quotation in enumerate(quotations, 1):
+        numbers[quotation.marked.start : quotation.marked.stop] = [number] * len(quotation.marked)
     return numbers

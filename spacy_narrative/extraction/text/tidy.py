@@ -23,8 +23,8 @@ class Tidy:
         layout = layout_of(source)
         self.source, self._words = source, layout.words
         self.doc = source if layout.is_plain else _tidy_copy(source, layout)
-        self.quotes = layout.quotes
-        """For each token: 0 in narration, else the number of its quotation."""
+        self.quotations, self.quotes = layout.quotations, layout.quotes
+        """For each token: 0 in narration, else the number of its quotation, from 1."""
         self.paragraphs = [self.doc[start:end] for start, end, is_heading in layout.blocks if not is_heading]
         self.headings = [self.doc[start:end] for start, end, is_heading in layout.blocks if is_heading]
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from ..events.predicates import children
-from ..text.tidy import Tidy
-from ..text.vocabulary import word_set
+from ...events.predicates import children
+from ...text.tidy import Tidy
+from ...text.vocabulary import word_set
 from .linking import NARRATOR
 from .mentions import Mention
 

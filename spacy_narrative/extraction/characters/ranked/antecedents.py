@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Token
 
-from ..events import lexicon
-from ..events.predicates import children, lemma_of
-from ..events.subjects import first_conjunct
-from ..text.first_names import FIRST_NAMES
-from ..text.tidy import Tidy
-from . import people
+from ...events import lexicon
+from ...events.predicates import children, lemma_of
+from ...events.subjects import first_conjunct
+from ...text.first_names import FIRST_NAMES
+from ...text.tidy import Tidy
+from .. import people
+from ..names import Name
 from .mentions import Mention
-from .names import Name
 
 _RECENT_MENTIONS, _RECENT_NAMES, _COMING_NAMES = 16, 8, 4
 _REACH = 120

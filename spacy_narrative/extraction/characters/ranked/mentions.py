@@ -6,13 +6,13 @@ from typing import Any
 
 from spacy.tokens import Span, Token
 
-from ..events.predicates import children, lemma_of
-from ..events.roles import phrase
-from ..events.subjects import first_conjunct, inverted_speaker
-from ..text.first_names import FIRST_NAMES
-from ..text.tidy import Tidy
-from . import people
-from .names import Name, group_names
+from ...events.predicates import children, lemma_of
+from ...events.roles import phrase
+from ...events.subjects import first_conjunct, inverted_speaker
+from ...text.first_names import FIRST_NAMES
+from ...text.tidy import Tidy
+from .. import people
+from ..names import Name, group_names
 
 _PLACES = {"GPE", "LOC", "FAC"}
 _THINGS = {"ORG", "NORP", "DATE", "TIME", "EVENT", "WORK_OF_ART", "PRODUCT", "LANGUAGE", "LAW"}

@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from ..events import lexicon
-from ..events.predicates import lemma_of, verbs
-from ..events.subjects import Memo, subjects_of
-from ..text.marks import plain_text
-from ..text.tidy import Tidy
-from . import people
+from ...events import lexicon
+from ...events.predicates import lemma_of, verbs
+from ...events.subjects import Memo, subjects_of
+from ...text.marks import plain_text
+from ...text.tidy import Tidy
+from .. import people
+from ..names import Name
 from .antecedents import Anaphor, agree
 from .mentions import Mention
-from .names import Name
 
 NARRATOR = "narrator"
 _BELIEFS_KEPT = 4

@@ -1,0 +1,1 @@
+"""What is worked out from annotated Docs: networks, alignments, and collections of stories."""

@@ -1,0 +1,61 @@
+"""Which labelled texts each part of the character linker learns from, and which it is measured on."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from . import litbank, locate
+from .conllu import gum_files
+from .labelled_texts import PDNC_SPLITS, LabelledText, from_passage, read_fantasycoref, read_gap, read_gum, read_pdnc
+from .retelling import as_tale
+
+SPLITS = ("train", "held-out", "dev")
+"""The chooser learns how far to trust the pair scorer, so it needs texts that the scorer has not seen: "held-out"."""
+_HELD_OUT_NOVELS = ("TheManWhoWasThursday", "Persuasion")
+_HELD_OUT_EVERY, _TALE_SEEDS = 7, 2
+_GAP_ROWS, _GAP_IN_LOWER_CASE, _NOVEL_CHARS = 1000, 100, 250_000
+
+
+def litbank_texts(split: str, tales: int = 0) -> Iterator[LabelledText]:
+    for passage in litbank.read_coreference(locate.find("litbank"), split, organisations=True):
+        yield from map(from_passage, (passage, *(as_tale(passage, seed) for seed in range(tales))))
+
+
+def novels(split: str) -> Iterator[LabelledText]:
+    return (read_pdnc(locate.find("pdnc"), name) for name in PDNC_SPLITS[split])
+
+
+def grimm(split: str) -> list[LabelledText]:
+    """FantasyCoref's own dev file, of which every other tale serves to choose settings and the rest to report."""
+    file = next(iter(sorted(locate.find("fantasycoref").rglob("dev.english*_conll"))), None)
+    if file is None:
+        raise locate.missing("FantasyCoref's dev.english.v4_gold_conll")
+    return list(read_fantasycoref(file))[split == "test" :: 2]
+
+
+def _gap() -> Iterator[LabelledText]:
+    for i, own in enumerate(islice(read_gap(locate.find("gap/gap-development.tsv")), _GAP_ROWS)):
+        yield own._replace(text=own.text.lower()) if i < _GAP_IN_LOWER_CASE and own.text.isascii() else own
+
+
+def _opening(novel: LabelledText) -> LabelledText:
+    """More authors teach more than more chapters of one, and each costs the reader's time."""
+    if len(novel.text) <= _NOVEL_CHARS:
+        return novel
+    end = novel.text.rfind("\n\n", 0, _NOVEL_CHARS)
+    mentions = [own for own in novel.gold.mentions if own.end <= end]
+    speeches = [own for own in novel.gold.speeches if own.end <= end]
+    return novel._replace(text=novel.text[:end], gold=novel.gold._replace(mentions=mentions, speeches=speeches))
+
+
+def labelled_texts(split: str) -> Iterator[LabelledText]:
+    if split == "dev":
+        yield from grimm("dev")
+        return
+    is_held = split == "held-out"
+    yield from litbank_texts("dev" if is_held else "train", _TALE_SEEDS)
+    files = enumerate(gum_files(locate.find("gum"), fiction=False))
+    yield from (read_gum(file) for i, file in files if (i % _HELD_OUT_EVERY == 0) == is_held)
+    yield from () if is_held else _gap()
+    names = (name for name in PDNC_SPLITS["train"] if (name in _HELD_OUT_NOVELS) == is_held)
+    for novel in (read_pdnc(locate.find("pdnc"), name) for name in names):
+        yield novel if is_held else _opening(novel)

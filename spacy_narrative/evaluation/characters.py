@@ -1,0 +1,142 @@
+"""Who is who on LitBank and Grimm's tales, and who speaks to whom in PDNC's novels."""
+
+import csv
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy
+from scorch import scores
+from spacy.tokens import Doc
+from tqdm import tqdm
+
+from ..annotations.views import get_characters, get_quotes
+from ..datasets import character_corpora, locate
+from ..datasets.labelled_texts import LabelledText
+from ..extraction.characters.agreement import best_matching, mention_outcomes
+from ..extraction.characters.portraits import record_characters
+from ..extraction.draft import Draft
+from ..formats.cast import Cast
+from ..pipeline.character_linker import CharacterLinker
+from ..pipeline.loading import load_parser
+from ..pipeline.parsing import run_by_paragraph
+from ..training.read_corpus import CACHE, ReadCorpus
+from .metrics import grouped_accuracy, resampled_mean
+
+Guess = tuple[int, int, Hashable | None, tuple[Hashable, ...]]
+"""A quote's offsets, speaker and addressees."""
+_RUN = 100
+"""Errors come in runs, so intervals resample this many stretches of speech at a time."""
+
+
+class Linking:
+    """Runs the linker on the reader's cached pass."""
+
+    def __init__(self, weights: str | None) -> None:
+        self.corpus = ReadCorpus("reader", Path(CACHE))
+        self.linker = CharacterLinker(self.corpus.nlp, pretrained=weights)
+
+    def __call__(self, labelled: LabelledText, cast: Cast | None = None) -> Doc:
+        text, states = self.corpus(labelled)
+        record_characters(draft := Draft(text.source), self.linker.link(text, states, cast or Cast()))
+        draft.commit(text.source)
+        return text.source
+
+
+def _conll(predicted: list[set[Any]], gold: list[set[Any]]) -> float:
+    measures = (scores.muc, scores.b_cubed, scores.ceaf_e)
+    return float(numpy.mean([measure(gold, predicted)[2] for measure in measures])) if predicted else 0.0
+
+
+def _coreference(texts: Sequence[LabelledText], link: Callable[[LabelledText], Doc], nlp: Any) -> dict[str, Any]:
+    outcomes, conll = [], []
+    for labelled in texts:
+        predicted = [character.mentions for character in get_characters(link(labelled))]
+        gold = [list(group) for group in labelled.reference(nlp).spans.values()]
+        outcomes.append(mention_outcomes(predicted, gold))
+        chains = ([{(s.start_char, s.end_char) for s in own} for own in side if own[1:]] for side in (predicted, gold))
+        conll.append(_conll(*chains))
+    return {**grouped_accuracy(outcomes), "conll": resampled_mean(conll)}
+
+
+def evaluate_mentions(weights: str | None, split: str) -> dict[str, Any]:
+    """Mention accuracy beside the linker with no encoder, and CoNLL F1 on chains of two or more."""
+    neural, plain = Linking(weights), load_parser()
+    plain.add_pipe("event_extractor", config={"pretrained": "events"})
+    plain.add_pipe("character_linker", config={"pretrained": "characters"})
+    links = {"linker": neural, "characters": lambda labelled: run_by_paragraph(plain, [labelled.doc(plain)])[0]}
+    corpora = {"litbank": list(character_corpora.litbank_texts(split)), "grimm": character_corpora.grimm(split)}
+    figures = {
+        corpus: {name: _coreference(texts, link, plain) for name, link in links.items()}
+        for corpus, texts in tqdm(corpora.items(), desc="Mentions", unit=" corpora")
+    }
+    del figures["grimm"]["linker"]["conll"], figures["grimm"]["characters"]["conll"]  # its chains include things
+    return figures
+
+
+def guesses_of(doc: Doc) -> list[Guess]:
+    fields = (quote.to_dict() for quote in get_quotes(doc))
+    return [(own["start"], own["end"], own["speaker_id"], tuple(own["addressee_ids"])) for own in fields]
+
+
+def booknlp_guesses(file: Path, text: str) -> list[Guess]:
+    """Its places count tokens that were not published, so each quote is found by its letters."""
+    places = [found.start() for found in re.finditer(r"[^\W_]", text)]
+    letters, guesses, position = "".join(text[i] for i in places), list[Guess](), 0
+    with file.open(encoding="utf-8", newline="") as lines:
+        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+            own = re.sub(r"[\W_]", "", row["quote"])
+            start = letters.find(own, position)
+            while start >= 0 and own and not re.search("[\"'“‘]", text[max(0, places[start] - 6) : places[start]]):
+                start = letters.find(own, start + 1)
+            if own and start >= 0:
+                position = start + len(own)
+                speaker = None if row["char_id"] == "None" else row["char_id"]
+                guesses.append((places[start] - 1, places[position - 1] + 2, speaker, ()))
+    return guesses
+
+
+def speech_outcomes(novel: LabelledText, guesses: list[Guess]) -> dict[str, list[bool]]:
+    """Each gold stretch takes the quote over its middle. Speakers are matched one to one, and a miss is wrong."""
+    starts, over = [guess[0] for guess in guesses], []
+    for speech in novel.gold.speeches:
+        middle = (speech.start + speech.end) // 2
+        i = bisect_right(starts, middle) - 1
+        over.append(guesses[i] if i >= 0 and middle < guesses[i][1] else (0, 0, None, ()))
+    matching = best_matching((speech.speaker, guess[2]) for speech, guess in zip(novel.gold.speeches, over))
+    outcomes = defaultdict(list)
+    for speech, (_, _, speaker, addressees) in zip(novel.gold.speeches, over):
+        for key in {"all", speech.how.lower()} & {"all", "explicit", "anaphoric", "implicit"}:
+            outcomes[key].append(speaker is not None and matching.get(speech.speaker) == speaker)
+        if speech.addressees:
+            outcomes["addressees"].append(any(matching.get(own) in addressees for own in speech.addressees))
+    return outcomes
+
+
+def _in_runs(outcomes: Iterable[list[bool]]) -> dict[str, Any]:
+    return grouped_accuracy([own[start : start + _RUN] for own in outcomes for start in range(0, len(own), _RUN)])
+
+
+def evaluate_speakers(weights: str | None, split: str) -> dict[str, Any]:
+    """From raw text, with PDNC's own cast, and for BookNLP where its output is there."""
+    link = Linking(weights)
+    outcomes: dict[str, dict[str, dict[str, list[bool]]]] = defaultdict(dict)
+    for novel in tqdm(list(character_corpora.novels(split)), desc="Speakers", unit=" novels"):
+        guesses = {"linker": guesses_of(link(novel)), "cast": guesses_of(link(novel, Cast(tuple(novel.cast))))}
+        if (published := locate.find("pdnc") / novel.name / "booknlp.quotes").exists():
+            guesses["booknlp"] = booknlp_guesses(published, novel.text)
+        for system, own in guesses.items():
+            outcomes[system][novel.name] = speech_outcomes(novel, own)
+    return {
+        system: {
+            **{name: _in_runs([own["all"]]) for name, own in novels.items()},
+            **{
+                key: _in_runs(own[key] for own in novels.values())
+                for key in ("all", "explicit", "anaphoric", "implicit", *["addressees"] * (system != "booknlp"))
+            },
+        }
+        for system, novels in outcomes.items()
+    }

@@ -1,0 +1,218 @@
+"""Which names are one character's: "Elizabeth Bennet", "Miss Eliza" and "Lizzy", but not "Mrs. Bennet"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import combinations, groupby, product
+
+import numpy
+from nicknames import NickNamer
+from scipy.special import expit
+
+from ..text.vocabulary import word_set
+from . import people
+from .evidence import Evidence
+from .names import Name
+from .selection import ORGANISATION
+
+_BEFORE_GIVEN = word_set("sir lady miss master mr aunt auntie uncle cousin king queen prince princess don mademoiselle")
+_CIVIL = word_set("mr monsieur herr signor senor master madame mademoiselle")
+_UNMARRIED = word_set("miss mademoiselle")
+_SURE_SEX, _HIGH_AFFINITY = 0.75, 0.5
+
+
+@dataclass(eq=False)
+class Bearer:
+    """Whoever bears some forms of a name."""
+
+    forms: list[Name]
+    count: int
+    sexes: numpy.ndarray
+    """Summed over its uses."""
+    is_organisation: bool
+    titled_sex: str | None = None
+    """What a title or a cast settles."""
+    rows: list[int] = field(default_factory=list)
+
+    @property
+    def sex(self) -> str | None:
+        male, female, _ = self.sexes / self.sexes.sum()
+        return self.titled_sex or ("m" if male > _SURE_SEX else "f" if female > _SURE_SEX else None)
+
+    @property
+    def titles(self) -> set[str]:
+        return {form.title for form in self.forms} - {""}
+
+    @property
+    def full_names(self) -> list[tuple[str, ...]]:
+        return [form.words for form in self.forms if len(form.words) > 1]
+
+
+@cache
+def _nicknamer() -> NickNamer:
+    return NickNamer()
+
+
+def _familiar_forms(word: str) -> set[str]:
+    spellings = {word, word.removesuffix("y") + "ie", word.removesuffix("ie") + "y"}
+    found = {other for own in spellings for other in _nicknamer().canonicals_of(own) | _nicknamer().nicknames_of(own)}
+    return (found | spellings) - {word}
+
+
+def _titles_agree(first: Iterable[str], second: Iterable[str]) -> bool:
+    """ "Dr. Grey" may be "Mr. Grey", but "Miss Grey" is not "Mrs. Grey", nor "Sir John" "Mr. John"."""
+
+    def agree(a: str, b: str) -> bool:
+        sexes = {people.TITLES[a], people.TITLES[b]}
+        is_same_state = {a, b} <= _UNMARRIED or {a, b} <= {"mrs", "madame", "madam"} or {a, b} <= _CIVIL
+        return (
+            a == b or (None in sexes and "f" not in sexes) or is_same_state or not {a, b}.isdisjoint(people.KIN_TITLES)
+        )
+
+    return all(agree(a, b) for a, b in product(first, second))
+
+
+def _is_within(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
+    remaining = iter(full)
+    is_ordered = all(any(word == own or word == own[0] for own in remaining) for word in short)
+    return is_ordered or (short[-1] == full[-1] and short[0] in _familiar_forms(full[0]))
+
+
+class _Grouping:
+    def __init__(self, evidence: Evidence) -> None:
+        named = [(i, own) for i, own in enumerate(evidence.references) if own.name and own.name.words]
+        rows: dict[Name, list[int]] = defaultdict(list)
+        self.together, self.near, self.alike = Counter[object](), Counter[object](), defaultdict[object, float](float)
+        for place, (i, own) in enumerate(named):
+            assert own.name
+            rows[own.name].append(i)
+            for j, other in named[max(0, place - 12) : place]:
+                if i - j <= evidence.sames.shape[1] and other.name != own.name:
+                    self.near[pair := frozenset((own.name, other.name))] += 1
+                    self.alike[pair] += float(expit(evidence.sames[i, i - j - 1]))
+        for _, clause in groupby((own for _, own in named), key=lambda own: (own.sentence, own.quote)):
+            forms = {own.name for own in clause if own.partner < 0 and own.role != "called"}
+            self.together.update(map(frozenset, combinations(forms, 2) if len(forms) < 12 else ()))
+        self.of: dict[Name, Bearer] = {}
+        self.by_word: dict[str, list[Name]] = defaultdict(list)
+        for form, own_rows in sorted(rows.items(), key=lambda entry: -len(entry[1])):
+            is_organisation = bool(evidence.kinds[own_rows].mean(axis=0)[1:].argmax() + 1 == ORGANISATION)
+            sexes, sex = evidence.sexes[own_rows].sum(axis=0), form.titled_sex
+            self.of[form] = Bearer([form], len(own_rows), sexes, is_organisation, sex, own_rows)
+            for word in {*form.words, form.title, "".join(word[0] for word in form.words).upper()}:
+                self.by_word[word].append(form)
+
+    def _pairs(self, first: Bearer, second: Bearer) -> list[frozenset[Name]]:
+        return list(map(frozenset, product(first.forms, second.forms)))
+
+    def nearness(self, first: Bearer, second: Bearer) -> int:
+        return sum(self.near[pair] for pair in self._pairs(first, second))
+
+    def affinity(self, first: Bearer, second: Bearer) -> float:
+        """The pair scorer's mean belief that they corefer where they stand near each other."""
+        alike = sum(self.alike.get(pair, 0.0) for pair in self._pairs(first, second))
+        return alike / (self.nearness(first, second) + 3)
+
+    def may_join(self, first: Bearer, second: Bearer) -> bool:
+        """One person is seldom called by two names in a sentence."""
+        together, rarer = (
+            sum(self.together[pair] for pair in self._pairs(first, second)),
+            min(first.count, second.count),
+        )
+        are_apart = together > 0.04 * rarer and (together > 1 or first.count + second.count < 10)
+        sexes_agree = None in (first.sex, second.sex) or first.sex == second.sex
+        return first is not second and sexes_agree and not are_apart and _titles_agree(first.titles, second.titles)
+
+    def bearers(self, word: str, fits: Callable[[Name], bool] = lambda form: True) -> list[Bearer]:
+        return list(dict.fromkeys(self.of[form] for form in self.by_word.get(word, [])[:50] if fits(form)))
+
+    def join(self, form: Name, options: Iterable[Bearer], *, if_sole: bool = False) -> bool:
+        """Give the form's bearer to the likeliest of these that it may be."""
+        own = self.of[form]
+        fitting = [other for other in options if self.may_join(own, other)]
+        if not fitting or (if_sole and len(fitting) > 1):
+            return False
+        best = max(fitting, key=lambda other: (self.affinity(own, other) + 0.02) * other.count**0.5)
+        best.forms += own.forms
+        best.rows += own.rows
+        best.count, best.sexes = best.count + own.count, best.sexes + own.sexes
+        best.titled_sex = best.titled_sex or own.titled_sex
+        self.of.update(dict.fromkeys(own.forms, best))
+        return True
+
+    def full_name(self, form: Name) -> None:
+        def is_fuller(other: Name) -> bool:
+            return len(other.words) >= len(form.words) and _is_within(form.words, other.words)
+
+        self.join(form, self.bearers(form.words[-1], is_fuller))
+
+    def given_name(self, form: Name) -> None:
+        [word] = form.words
+        is_surname = self.bearers(word, lambda other: other.words[1:][-1:] == (word,))
+        if not form.title or (form.title in _BEFORE_GIVEN and not is_surname):
+            options = self.bearers(word, lambda other: other.words[0] == word and len(other.words) > 1)
+            surnamed = sum(bearer.count for bearer in self.bearers(word, lambda other: other.words[-1] == word))
+            is_mostly_surname = surnamed - self.of[form].count > 3 * sum(bearer.count for bearer in options)
+            if form.title or not is_mostly_surname:
+                self.join(form, [own for own in options if form.title or "mrs" not in own.titles or own.sex == "f"])
+
+    def titled_name(self, form: Name) -> None:
+        [word] = form.words
+        family = self.bearers(word, lambda other: other.words[-1] == word and len(other.words) > 1)
+        if self.join(form, [own for own in family if form.title in own.titles]):
+            return
+        titles = {other.title for other in self.by_word[word] if other.words[-1] == word}
+        if form.title in people.MARRIED_TITLES and not titles.isdisjoint(_UNMARRIED):
+            return
+        if not self.join(form, family, if_sole=form.title in people.MARRIED_TITLES) and not family:
+            self.join(form, self.bearers(word, lambda other: other.words == form.words and bool(other.title)))
+
+    def bare_name(self, form: Name) -> None:
+        """A bare surname is a man's, as in older prose, unless the pronouns say otherwise."""
+        [word] = form.words
+        options = self.bearers(word, lambda other: other.words[-1] == word)
+        men = [own for own in options if own.sex == "m"]
+        if not (self.join(form, men) or self.join(form, options) or self.join(form, self.bearers(word))):
+            self.join(form, self.bearers(word.upper()) if len(word) > 1 else [], if_sole=True)
+
+    def nickname(self, form: Name) -> None:
+        own, [word] = self.of[form], form.words
+        options = [
+            other
+            for familiar in sorted(_familiar_forms(word))
+            for other in self.bearers(familiar, lambda name: name.words[0] == familiar and not name.title)  # noqa: B023
+            if self.nearness(own, other) >= 0.3 * min(own.count, other.count)
+        ]
+        self.join(form, options)
+
+    def stranger(self, form: Name) -> None:
+        """Names with no word in common, which the pair scorer takes for one person's again and again."""
+        own = self.of[form]
+        others = dict.fromkeys(other for other in self.of.values() if other.count > own.count)
+        self.join(form, [other for other in others if self.affinity(own, other) > _HIGH_AFFINITY], if_sole=True)
+
+
+def find_bearers(evidence: Evidence) -> dict[Name, Bearer]:
+    """Fuller forms are settled first, and of those the commoner."""
+    grouping = _Grouping(evidence)
+    of = grouping.of
+    singles = [form for form in of if len(form.words) == 1]
+    for form in sorted(of.keys() - set(singles), key=lambda form: (-len(form.words), -of[form].count, form)):
+        grouping.full_name(form)
+    steps = (
+        (grouping.given_name, singles),
+        (grouping.titled_name, [form for form in singles if form.title]),
+        (grouping.bare_name, [form for form in singles if not form.title]),
+    )
+    for step, forms in steps:
+        for form in forms:
+            if of[form].forms[0] == form and not of[form].full_names:
+                step(form)
+    for form in singles:
+        if not of[form].full_names and not form.title and not of[form].is_organisation:
+            grouping.nickname(form)
+    for form in singles[:300]:
+        if not of[form].full_names and of[form].count > 4:
+            grouping.stranger(form)
+    return of

@@ -1,0 +1,96 @@
+"""An entity's profile, which grows as references join it."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ...formats.cast import CastRow
+from . import people
+from .names import Name
+from .references import PARTS, Reference
+
+SINGULAR = ("I", "he", "she", "it")
+_FADING = (0.9, 0.985)
+
+
+@dataclass(eq=False, slots=True)
+class Entity:
+    names: list[Name] = field(default_factory=list)
+    uses: int = 0
+    """Of its names, in the whole text."""
+    sex: str | None = None
+    """What a title or a cast settles. No pronoun can go against it."""
+    is_narrator: bool = False
+    listed: CastRow | None = None
+    members: tuple["Entity", ...] = ()
+    rows: list[int] = field(default_factory=list)
+    forms: Counter[str] = field(default_factory=Counter)
+    sexes: list[float] = field(default_factory=lambda: [0.01, 0.01, 0.01])
+    kinds: list[float] = field(default_factory=lambda: [0.0, 0.01, 0.0, 0.0])
+    numbers: list[float] = field(default_factory=lambda: [0.01, 0.01])
+    """How often it is singular, and plural."""
+    nouns: Counter[str] = field(default_factory=Counter)
+    labels: set[str] = field(default_factory=set)
+    modifiers: set[str] = field(default_factory=set)
+    ties: set[tuple["Entity", str]] = field(default_factory=set)
+    """Whose what it is: Ann's sister."""
+    saliences: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """Fading counts at its last reference: of all, quickly and slowly, and of those that show it on the scene."""
+    last_turn: int = -99
+    last_narrated: int = -9999
+    became: "Entity | None" = None
+    """The named entity that it turned out to be."""
+
+    @property
+    def latest(self) -> "Entity":
+        return self.became or self
+
+    @property
+    def is_anchored(self) -> bool:
+        return bool(self.names) or self.is_narrator or self.listed is not None
+
+    @property
+    def is_plural(self) -> bool:
+        return self.numbers[1] > self.numbers[0]
+
+    def salience(self, row: int) -> tuple[float, float, float]:
+        gap = row - self.rows[-1] if self.rows else 0
+        quick, slow, present = self.saliences
+        return quick * _FADING[0] ** gap, slow * (fading := _FADING[1] ** gap), present * fading
+
+    def answers_to(self, word: str) -> bool:
+        """Whether a noun is part of its name, as "the colonel" is of "Colonel Ashby"."""
+        title = people.SAME_TITLE.get(word, word)
+        return any(title == name.title or word == name.words[-1] for name in self.names)
+
+    def add(self, row: int, own: Reference, sexes: list[float], kinds: list[float], owner: "Entity | None") -> None:
+        is_present = own.quote < 0 or own.form in PARTS or own.role == "called"
+        quick, slow, present = self.salience(row)
+        self.saliences = quick + 1, slow + 1, present + is_present
+        self.rows.append(row)
+        self.forms[own.form] += 1
+        self.last_narrated = row if own.quote < 0 else self.last_narrated
+        if own.form in ("name", "noun", "he", "she", "it", "they"):
+            self.sexes = [old + new for old, new in zip(self.sexes, sexes)]
+        if own.form not in ("you", *PARTS):
+            self.numbers[own.is_plural] += 1
+        if own.form in ("name", "noun"):
+            self.kinds = [old + new for old, new in zip(self.kinds, kinds)]
+        if own.form == "noun":
+            self.nouns[own.word] += 1
+            self.labels.add(own.label.lower())
+            self.modifiers |= own.modifiers
+            self.ties |= {(owner, own.word)} if owner else set()
+
+    def absorb(self, other: "Entity", row: int) -> None:
+        self.saliences = tuple(map(math.fsum, zip(self.salience(row), other.salience(row))))  # type: ignore[assignment]
+        self.rows = sorted([*self.rows, *other.rows]) if self.rows[-1:] > other.rows[:1] else self.rows + other.rows
+        for totals in ("sexes", "kinds", "numbers"):
+            setattr(self, totals, list(map(math.fsum, zip(getattr(self, totals), getattr(other, totals)))))
+        self.forms += other.forms
+        self.nouns += other.nouns
+        self.labels |= other.labels
+        self.modifiers |= other.modifiers
+        self.ties |= other.ties
+        self.last_turn = max(self.last_turn, other.last_turn)
+        self.last_narrated = max(self.last_narrated, other.last_narrated)

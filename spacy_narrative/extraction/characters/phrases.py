@@ -1,0 +1,124 @@
+"""The phrases that may mention someone, from the reader's tree."""
+
+from spacy.tokens import Doc, Token
+
+from ..events.predicates import children
+from ..events.roles import phrase
+from ..text.first_names import FIRST_NAMES
+from ..text.tidy import Tidy
+from ..text.vocabulary import word_set
+from . import people
+
+PRONOUN_FORMS = {
+    word: form
+    for form, words in {
+        "I": "i me my mine myself",
+        "you": "you your yours yourself yourselves thou thee thy thine thyself ye yer",
+        "we": "we us our ours ourselves",
+        "he": "he him his himself",
+        "she": "she her hers herself",
+        "it": "it its itself",
+        "they": "they them their theirs themselves 'em",
+    }.items()
+    for word in words.split()
+}
+_PARTICLES = word_set("the de van von der du la le del di da bin")
+_STANDS_FOR_NOUN = ("nsubj", "nsubjpass", "dobj", "dative", "pobj", "poss", "vocative")
+_LONGEST_NAME, _LONGEST_PHRASE = 6, 60
+
+
+def pronoun_form(word: Token) -> str | None:
+    form = PRONOUN_FORMS.get(word.lower_)
+    is_other_word = word.lower_ in ("i", "mine", "us", "ye") and word.pos_ != "PRON"
+    return None if is_other_word else form
+
+
+def _name_words(text: Tidy) -> list[bool]:
+    doc = text.doc
+    is_cased = any(word.is_title for word in doc if len(word) > 1)
+    openers = {sentence.start for sentence in text.sentences}
+    inner = {w.text for w in doc if w.is_title and w.i not in openers and not doc[w.i - 1].is_punct}
+    common = {word.text for word in doc if word.is_lower and word.pos_ != "PROPN"}
+
+    def is_name_word(word: Token) -> bool:
+        if not word.text[0].isalpha() or pronoun_form(word) or word.pos_ in ("DET", "ADP", "CCONJ", "PRON", "AUX"):
+            return False
+        if not word.text[0].isupper():
+            return not is_cased and (word.pos_ == "PROPN" or (word.pos_ == "NOUN" and word.text in FIRST_NAMES))
+        is_title = word.lower_.rstrip(".") in people.TITLES and doc[min(word.i + 1, len(doc) - 1)].text[0].isupper()
+        if (
+            word.pos_ == "PROPN"
+            or is_title
+            or (word.text in inner and word.lower_ not in common and word.pos_ != "ADJ")
+        ):
+            return True
+        is_inside = word.i not in openers and not doc[word.i - 1].is_punct
+        return word.pos_ in ("NOUN", "ADJ") and (is_inside or (word.pos_ == "NOUN" and word.lower_ in FIRST_NAMES))
+
+    return list(map(is_name_word, doc))
+
+
+def _joint(doc: Doc, i: int, is_name: list[bool]) -> int:
+    """How many words at `i` join two parts of a name: a particle, a hyphen, a title's stop, or a quoted nickname."""
+    words = [word.text for word in doc[i : i + 5]]
+    if words[:1] in (['"'], ["'"]) and words[0] in words[2:4] and words[1].istitle():
+        length = words.index(words[0], 2) + 1
+    else:
+        before = doc[i - 1]
+        is_particle = not _PARTICLES.isdisjoint(words[:1]) and before.dep_ != "dative"  # "gave Ann the Bible"
+        is_stop = words[:1] == ["."] and (before.lower_ in ("mr", "mrs", "dr", "st", "m", "mlle", "mme", "prof"))
+        length = int(bool(words) and (is_particle or is_stop or (words[0] == "-" and not before.whitespace_)))
+    return length if length and i + length < len(doc) and is_name[i + length] else 0
+
+
+def find_names(text: Tidy) -> dict[int, int]:
+    """The first word of each name, by its last."""
+    doc, is_name, names = text.doc, _name_words(text), {}
+    labels = {own.label[-1]: own.label.start for own in text.quotations if own.label}
+    for block in text.paragraphs:
+        i = block.start
+        while i < block.end:
+            start = i
+            while i < block.end and is_name[i] and i - start < _LONGEST_NAME:
+                i += 1
+                is_tag = doc[i - 1].dep_ in _STANDS_FOR_NOUN and doc[i - 1].head.i < start and i < block.end
+                if is_tag and doc[i].dep_ in _STANDS_FOR_NOUN and doc[i - 1].lower_.rstrip(".") not in people.TITLES:
+                    break  # "gave Ann Tom's hat"
+                i += _joint(doc, i, is_name) if i < block.end else 0
+            if start < i <= block.end and (doc[i - 1].pos_ != "ADJ" or doc[i - 1].dep_ != "amod"):
+                names[i - 1] = start
+            i = max(i, start + 1)
+    return names | labels
+
+
+def heads_phrase(word: Token) -> bool:
+    if word.pos_ in ("NOUN", "PROPN"):
+        return word.dep_ != "compound" and word.text[0].isalpha()
+    is_relative = word.tag_ in ("WP", "WP$", "WDT", "EX")
+    if word.pos_ in ("PRON", "NUM", "DET") or (word.pos_ == "ADJ" and word.n_lefts):
+        return word.dep_ in _STANDS_FOR_NOUN and not is_relative and word.lower_ not in ("this", "that", "nothing")
+    return False
+
+
+def core_of(head: Token) -> range:
+    """A noun with the words before it, and any "of" phrase."""
+    span = phrase(head)
+    return range(span.start, span.end)
+
+
+def end_of(head: Token, core: range, limit: int) -> int:
+    """Where the phrase ends with the clauses and phrases that describe it. `limit` is the end of its paragraph."""
+    edges = [own.right_edge.i + 1 for own in children(head, "prep", "relcl", "acl", "amod") if own.i > head.i]
+    end = min(max([core.stop, *edges]), limit)
+    while end > core.stop and head.doc[end - 1].is_punct:
+        end -= 1
+    return end if end - core.start <= _LONGEST_PHRASE else core.stop
+
+
+def conjuncts_of(first: Token) -> tuple[Token, list[Token]] | None:
+    """The "and" of a list that begins at this word, and the list's items."""
+    items = [first]
+    while first.dep_ != "conj" and (later := [own for own in children(items[-1], "conj") if own.i > items[-1].i]):
+        items.append(later[0])
+    joints = [own for item in items for own in children(item, "cc") if own.lower_ in ("and", "&")]
+    return (joints[-1], items) if joints and len(items) > 1 else None

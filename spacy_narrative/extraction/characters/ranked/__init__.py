@@ -1,0 +1,1 @@
+"""The linker that needs no encoder: rules on the parse, and a small ranker of antecedents."""

@@ -1,0 +1,201 @@
+"""References: each phrase that may mention someone, and the speaker and the addressee of each quotation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spacy.tokens import Token
+
+from ..events.predicates import children, is_verbal, lemma_of
+from ..events.subjects import Memo, first_conjunct, subjects_of
+from ..text.marks import plain_text
+from ..text.tidy import Tidy
+from ..text.vocabulary import word_set
+from . import people, phrases
+from .names import Name
+from .speech import Speech, blocks_of, find_speeches, paragraph_numbers
+
+# Saved weights rely on these, and on their order.
+FORMS = ("name", "noun", "list", "I", "you", "we", "he", "she", "it", "they", "speaker", "addressee")
+ROLES = ("other", "subject", "object", "oblique", "possessor", "apposition", "predicate", "called", "reflexive")
+DETERMINERS = ("none", "the", "a", "possessive", "this", "any", "number")
+PARTS = ("speaker", "addressee")
+_ROLE_OF = {
+    **{"nsubj": "subject", "nsubjpass": "subject", "dobj": "object", "dative": "object", "pobj": "oblique"},
+    **{"poss": "possessor", "appos": "apposition", "attr": "predicate", "oprd": "predicate", "vocative": "called"},
+}
+_DETERMINER_OF = {"the": "the", "a": "a", "an": "a", **dict.fromkeys(word_set("this that these those"), "this")}
+_BEAT_REACH = 12
+_INTRODUCTIONS = ("call me", "called me", "my name is", "my name was", "i am called")
+_AROUND_CALLS = word_set(", . ! ? ; : \" ' -- — oh o well")
+
+
+@dataclass(slots=True, eq=False)
+class Reference:
+    """Places count the tidy text's words, and -1 is none."""
+
+    form: str
+    head: int
+    start: int
+    end: int
+    sentence: int
+    paragraph: int
+    quote: int
+    """The speech that it stands in, or is a part in."""
+    governor: int
+    word: str = ""
+    label: str = ""
+    name: Name | None = None
+    role: str = "other"
+    determiner: str = "none"
+    modifiers: frozenset[str] = frozenset()
+    is_plural: bool = False
+    gender: str | None = None
+    """"m" or "f", where a word list knows."""
+    type: str = ""
+    possessor: int = -1
+    partner: int = -1
+    """What it stands beside, or is said to be."""
+    subject: int = -1
+    """That of its clause."""
+    members: tuple[int, ...] = ()
+    tags: int = -1
+    """The speech whose tag gives it as the speaker."""
+    hears: int = -1
+    gives_own_name: bool = False
+    """As in "Call me Ishmael"."""
+    place: tuple[float, float] = (0, 0)
+    """Its turn to be resolved. A quotation waits for its tag, and a list for its items."""
+
+
+class Scene(NamedTuple):
+    references: list[Reference]
+    speeches: list[Speech]
+    has_paragraphs: bool
+
+
+def _determiner(head: Token) -> str:
+    if children(head, "poss"):
+        return "possessive"
+    articles = [_DETERMINER_OF.get(own.lower_, "any") for own in children(head, "det")]
+    return articles[0] if articles else "number" if children(head, "nummod") else "none"
+
+
+def _clause_subject(head: Token, memo: Memo) -> int:
+    for _ in range(5):
+        head = head.head
+        if is_verbal(head):
+            return next((noun.i for noun in subjects_of(head, memo)), -1)
+    return -1
+
+
+def _partner(head: Token, role: str, subject: int) -> int:
+    if head.dep_ == "appos":
+        return head.head.i
+    if head.dep_ == "oprd":
+        nouns = children(head.head, "dobj", "nsubjpass")
+        return nouns[0].i if nouns else head.head.head.i if head.head.dep_ == "acl" else subject
+    return subject if role == "predicate" else -1
+
+
+class _Finder:
+    def __init__(self, text: Tidy) -> None:
+        self.text, self.doc, self.names = text, text.doc, phrases.find_names(text)
+        self.blocks, self.paragraphs = blocks_of(text), paragraph_numbers(text)
+        self.owners = {i: last for last, first in self.names.items() for i in range(first, last + 1)}
+        self.speeches = find_speeches(text, self.paragraphs)
+        self.memo: Memo = {}
+
+    def own(self, i: int | None) -> int:
+        return -1 if i is None else self.owners.get(i, i)
+
+    def at(self, form: str, head: int, words: range, governor: int) -> Reference:
+        places = self.text.sentence_numbers[head], self.paragraphs[head], self.text.quotes[head] - 1
+        return Reference(form, head, words.start, words.stop, *places, governor, place=(head, 0))
+
+    def mention(self, word: Token, form: str) -> Reference:
+        doc, core = self.doc, range(self.names.get(word.i, word.i), word.i + 1)
+        root = word
+        while root.head.i in core and root.head.i != root.i:
+            root = root.head
+        first = first_conjunct(root)
+        own = self.at(form, word.i, core, first.head.i)
+        own.word, own.label = word.lower_, word.text
+        own.role, own.type = _ROLE_OF.get(first.dep_, "other"), root.ent_type_
+        own.subject = self.own(_clause_subject(first, self.memo))
+        own.partner = self.own(_partner(root, own.role, own.subject))
+        if form not in ("name", "noun"):
+            own.role = "reflexive" if "sel" in own.word else own.role
+            own.is_plural, own.gender = form in ("we", "they"), people.PRONOUNS.get(own.word)
+            return own
+        own.determiner, own.is_plural = _determiner(root), word.tag_ in ("NNS", "NNPS")
+        own.possessor = self.own(next((noun.i for noun in children(root, "poss")), None))
+        own.modifiers = frozenset(other.lower_ for other in children(root, "amod", "compound", "nummod"))
+        whole = phrases.core_of(root)
+        if form == "name":
+            own.name = Name.parse(other.text for other in doc[core.start : core.stop])
+            own.gender, before = own.name.gender, doc[max(0, core.start - 3) : core.start].text.lower()
+            own.gives_own_name = before.endswith(_INTRODUCTIONS) and own.quote < 0
+            own.start = min(core.start, whole.start) if root.dep_ != "appos" else core.start
+        else:
+            core, own.word = whole, lemma_of(word)
+            own.start, own.end = core.start, phrases.end_of(word, core, self.blocks[own.paragraph].end)
+            own.gender = people.PERSON_NOUNS.get(own.word)
+        own.label = plain_text(doc[core.start : core.stop].text)
+        sides = doc[max(0, own.start - 1)].lower_, doc[min(len(doc) - 1, own.end)].text
+        if own.quote >= 0 and form == "name" and own.role in ("other", "apposition") and root.dep_ != "conj":
+            own.role = "called" if _AROUND_CALLS.issuperset(sides) else own.role
+        return own
+
+    def mentions(self) -> Iterator[Reference]:
+        for word in (word for paragraph in self.text.paragraphs for word in paragraph):
+            if word.i in self.owners:
+                form = "name" if word.i in self.names else None
+            else:
+                form = phrases.pronoun_form(word) or ("noun" if phrases.heads_phrase(word) else None)
+            if form:
+                yield self.mention(word, form)
+
+    def lists(self, mentions: dict[int, Reference]) -> Iterator[Reference]:
+        for first in mentions.values():
+            joint, items = phrases.conjuncts_of(self.doc[first.head]) or (None, [])
+            members = [mentions[self.own(item.i)] for item in items if self.own(item.i) in mentions]
+            if joint is not None and len(members) > 1 and joint.i not in self.owners:
+                own = self.at("list", joint.i, range(first.start, members[-1].end), first.governor)
+                own.role, own.subject, own.is_plural, own.type = first.role, first.subject, True, first.type
+                own.members, own.place = tuple(member.head for member in members), (members[-1].head, 1)
+                yield own
+
+    def parts(self, number: int, mentions: dict[int, Reference]) -> Iterator[Reference]:
+        """A speech's two parts, which come after its tag and the names that it calls, and before its other words."""
+        speech = self.speeches[number]
+        speech.speaker, speech.hearer = (
+            self.own(i) if self.own(i) in mentions else None for i in (speech.speaker, speech.hearer)
+        )
+        limit = min(speech.end + _BEAT_REACH, self.blocks[speech.paragraph].end)
+        limit = min(limit, self.speeches[number + 1].start) if number + 1 < len(self.speeches) else limit
+        beat = next((i for i in range(speech.end, limit) if i in mentions and mentions[i].role == "subject"), -1)
+        beat = beat if speech.tag == "none" else -1
+        place = max(speech.end - 1, beat, self.own(speech.speaker), self.own(speech.hearer)) + 0.5
+        if speech.speaker is not None and mentions[speech.speaker].tags < 0:
+            mentions[speech.speaker].tags = number
+        if speech.hearer is not None and mentions[speech.hearer].hears < 0:
+            mentions[speech.hearer].hears = number
+        for i in range(speech.start, speech.end):
+            if i in mentions:
+                is_called = mentions[i].role == "called" and mentions[i].form == "name"
+                mentions[i].place = place, (0 if is_called else 2 + mentions[i].place[0] * 2 + mentions[i].place[1])
+        for order, form in enumerate(PARTS, 1):
+            own = self.at(form, speech.end - 1, range(speech.start, speech.end), speech.verb or speech.start)
+            own.place = place, order
+            yield own
+
+
+def find_references(text: Tidy) -> Scene:
+    """`text` has the reader's tree."""
+    finder = _Finder(text)
+    mentions = {own.head: own for own in finder.mentions()}
+    mentions |= {own.head: own for own in list(finder.lists(mentions))}
+    parts = [own for number in range(len(finder.speeches)) for own in finder.parts(number, mentions)]
+    references = sorted([*mentions.values(), *parts], key=lambda own: own.place)
+    return Scene(references, finder.speeches, len(text.doc) < 500 * max(1, len(finder.blocks)))

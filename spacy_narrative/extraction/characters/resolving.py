@@ -1,0 +1,183 @@
+"""Deciding by entity: each reference in turn joins one of those that it may be, or begins a new one."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import islice
+
+import numpy
+
+from . import people
+from .anchoring import Anchors
+from .conversation import Conversation
+from .entities import SINGULAR, Entity
+from .evidence import Evidence
+from .options import Links, Question, describe
+from .references import PARTS, Reference
+
+Choose = Callable[[int, list[Entity], numpy.ndarray], numpy.ndarray]
+"""From a reference's row, its options and their `describe`, the scores of someone new and of each option."""
+_LINKED, _BY_NOUN, _RECENT, _COMING = 6, 4, 3, 14
+_LEAST_LINK, _SETTLED = 0.004, 0.995
+_OWN_SEXES = {"he": [1.0, 0.0, 0.0], "she": [0.0, 1.0, 0.0], "it": [0.0, 0.0, 1.0], "they": [0.0, 0.0, 1.0]}
+
+
+class Resolver:
+    def __init__(self, evidence: Evidence, anchors: Anchors, choose: Choose) -> None:
+        self.evidence, self.anchors, self.choose = evidence, anchors, choose
+        self.talk = Conversation(evidence, anchors)
+        self.owners: list[Entity] = []
+        self.rows = {own.head: i for i, own in enumerate(evidence.references) if own.form not in PARTS}
+        self.anchored_rows = sorted(anchors)
+        self.by_noun: dict[str, dict[Entity, None]] = defaultdict(dict)
+        self.recent: dict[Entity, None] = {}
+        """Those that have been referred to more than once, the latest last."""
+        self.groups: dict[frozenset[Entity], Entity] = {}
+
+    def run(self) -> list[Entity]:
+        """The entity of each reference."""
+        for row, own in enumerate(self.evidence.references):
+            sexes = _OWN_SEXES.get(own.form) or self.evidence.sexes[row].tolist()
+            kinds, owner = self.evidence.kinds[row].tolist(), self._entity_at(own.possessor)
+            alone = float(self.evidence.antecedents[row, 0])
+            question = Question(row, own, sexes, kinds, owner, alone, self._coming(row))
+            entity = self._settled(own, row) or self._chosen(question)
+            self.owners.append(entity)
+            entity.add(row, own, sexes, kinds, owner)
+            self._remember(own, entity)
+        return self.owners
+
+    def _entity_at(self, head: int | None) -> Entity | None:
+        row = self.rows.get(head, len(self.owners)) if head is not None else len(self.owners)
+        return self.owners[row] if row < len(self.owners) else None
+
+    def _coming(self, row: int) -> list[Entity]:
+        first, last = (bisect_right(self.anchored_rows, edge) for edge in (row, row + _COMING))
+        return [self.anchors[i][0] for i in self.anchored_rows[first:last]]
+
+    def _settled(self, own: Reference, row: int) -> Entity | None:
+        """Where the form of the text leaves no choice."""
+        if own.form == "I":
+            return self.anchors[row][0] if row in self.anchors else self.talk.speakers.get(own.quote)
+        if own.form == "list":
+            return self._group(tuple(dict.fromkeys(filter(None, map(self._entity_at, own.members)))), exists=True)
+        if own.form in PARTS:
+            speech, parts = self.evidence.speeches[own.quote], getattr(self.talk, f"{own.form}s")
+            entity = self._entity_at(speech.speaker if own.form == "speaker" else speech.hearer)
+            entity = entity or (parts.get(own.quote - 1) if speech.tag == "continued" else None)
+            return None if entity is self.talk.speakers.get(own.quote) else entity
+        return None
+
+    def _group(self, members: tuple[Entity, ...], *, exists: bool = False) -> Entity | None:
+        known = self.groups.get(frozenset(members))
+        return known if exists or known else self.groups.setdefault(frozenset(members), Entity(members=members))
+
+    def _links(self, row: int) -> dict[Entity, Links]:
+        links: dict[Entity, Links] = {}
+        probabilities, logits = self.evidence.antecedents[row, 1:].tolist(), self.evidence.sames[row].tolist()
+        for entity, probability, logit in zip(reversed(self.owners), probabilities, logits):
+            if (link := links.get(entity)) is None:
+                links[entity] = Links(probability, logit)
+            else:
+                link.probability += probability
+                link.total += logit
+                link.count += 1
+                if logit > link.best:
+                    link.best = logit
+        return links
+
+    def _may_be(self, own: Reference, entity: Entity) -> bool:
+        if own.form in ("he", "she"):
+            is_narrator = entity.is_narrator and own.quote < 0
+            if is_narrator or entity.sex not in (None, own.gender) or entity is self.talk.speakers.get(own.quote):
+                return False
+        if own.form in ("you", "addressee") or own.role == "called":
+            return entity is not self.talk.speakers.get(own.quote)
+        if own.form in ("we", "list") or (own.is_plural and own.form == "noun"):
+            return entity.is_plural or entity.kinds[-1] > entity.kinds[1]
+        return not (entity.members and (own.form in SINGULAR or own.form == "name"))
+
+    def _options(self, question: Question, links: dict[Entity, Links]) -> list[Entity]:
+        own = question.reference
+        likely = [entity for entity, link in links.items() if link.probability > _LEAST_LINK]
+        options = sorted(likely, key=lambda entity: -links[entity].probability)[:_LINKED]
+        if own.form == "name":
+            is_free = (entity for entity in options if not entity.is_anchored and links[entity].probability > 0.05)
+            return [entity for entity in is_free if self._may_be(own, entity)]
+        is_settled = bool(options) and links[options[0]].probability > _SETTLED and own.form not in PARTS
+        if is_settled and self._may_be(own, options[0]):
+            return options[:1]
+        if own.form == "noun":
+            options += islice(reversed(self.by_noun.get(own.word, {})), _BY_NOUN)
+        if own.form in ("you", *PARTS) or own.tags >= 0 or own.role == "called":
+            turns = [self.talk.turns[self.talk.place_of(own) + step] for step in range(-3, 3)]
+            options += (
+                one for turn in turns for one in (turn.speaker, turn.addressee, turn.tagged, *turn.called) if one
+            )
+        if own.form not in ("it", "list"):
+            is_fit = (one for one in islice(reversed(self.recent), 30) if one.is_plural == own.is_plural)
+            options += islice((one for one in is_fit if one.sex in (None, own.gender or one.sex)), _RECENT)
+            options += question.coming[:2]
+        return [entity for entity in dict.fromkeys(options) if self._may_be(own, entity)]
+
+    def _best(self, question: Question, options: list[Entity], links: dict[Entity, Links], first: int = 0) -> int:
+        """The place of the best option, counted from 1. With `first` at 0, 0 is someone new."""
+        if not options:
+            return 0
+        scores = self.choose(question.row, options, describe(question, options, links, self.talk))
+        return first + int(scores[first:].argmax())
+
+    def _chosen(self, question: Question) -> Entity:
+        row, own, links = question.row, question.reference, self._links(question.row)
+        allowed = self.anchors.get(row)
+        if allowed:
+            entity = allowed[self._best(question, allowed, links, first=1) - 1] if allowed[1:] else allowed[0]
+            options = self._options(question, links) if own.form == "name" else []
+            options = [one for one in options if not entity.sex or not one.forms[{"m": "she", "f": "he"}[entity.sex]]]
+            known = links[entity].probability if entity in links else 0.0
+            if best := self._best(question._replace(alone=question.alone + known), options, links):
+                self._merge(options[best - 1], entity, row)
+            return entity
+        options = self._options(question, links)
+        best = self._best(question, options, links)
+        entity = options[best - 1] if best else self._new(own, row)
+        if own.form == "list" and not entity.members:
+            entity.members = tuple(dict.fromkeys(filter(None, map(self._entity_at, own.members))))
+            self.groups[frozenset(entity.members)] = entity
+        return entity
+
+    def _new(self, own: Reference, row: int) -> Entity:
+        """A "they" with no plural antecedent takes up two who have just been named apart: "Ann met Bo. They ate"."""
+        if own.form == "they":
+            before = zip(self.evidence.references[max(0, row - 8) : row], self.owners[-8:])
+            near = [
+                entity
+                for other, entity in before
+                if own.sentence - other.sentence <= 1 and other.quote == own.quote and other.form not in PARTS
+            ]
+            pair = tuple(dict.fromkeys(near))
+            if len(pair) == 2 and not any(entity.is_plural or entity.is_narrator for entity in pair):
+                return self._group(pair) or Entity()
+        return Entity()
+
+    def _merge(self, unnamed: Entity, named: Entity, row: int) -> None:
+        named.absorb(unnamed, row)
+        for i in unnamed.rows:
+            self.owners[i] = named
+        for table in (self.recent, *(self.by_noun[word] for word in unnamed.nouns)):
+            table.pop(unnamed, None)
+            table[named] = None
+        self.talk.rename(unnamed, named)
+        unnamed.became = named
+
+    def _remember(self, own: Reference, entity: Entity) -> None:
+        if own.form in PARTS:
+            self.talk.note(own, entity)
+        tables = [self.recent] if len(entity.rows) > 1 or entity.is_anchored else []
+        tables += [self.by_noun[own.word]] if own.form in ("noun", "name") else []
+        if own.name and own.name.title:
+            words = {word for word, short in people.SAME_TITLE.items() if short == own.name.title}
+            tables += [self.by_noun[word] for word in (own.name.title, *words)]
+        for table in tables:
+            table.pop(entity, None)
+            table[entity] = None

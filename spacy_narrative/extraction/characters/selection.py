@@ -1,0 +1,64 @@
+"""Which references are to someone."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+import numpy
+
+from . import people
+from .names import Name
+from .references import PARTS, Reference, Scene
+
+KINDS = ("none", "person", "animal", "organisation")
+SEXES = ("m", "f", "other")
+NONE, PERSON, ANIMAL, ORGANISATION = range(len(KINDS))
+_ALWAYS = ("I", "you", "we", "he", "she")
+_IT_SENTENCES = 3
+
+
+def pool_names(references: Sequence[Reference], kinds: numpy.ndarray, sexes: numpy.ndarray) -> None:
+    """Give every use of a name the mean of their beliefs, so that it is someone's throughout the text or nowhere."""
+    uses: dict[Name, list[int]] = defaultdict(list)
+    for i, own in enumerate(references):
+        if own.name:
+            uses[own.name].append(i)
+    for name, rows in uses.items():
+        kinds[rows] = kinds[rows].mean(axis=0)
+        sexes[rows] = [sex == name.titled_sex for sex in SEXES] if name.titled_sex else sexes[rows].mean(axis=0)
+
+
+def _is_speech(scene: Scene, number: int, belief: float) -> bool:
+    speech = scene.speeches[number]
+    return speech.tag in ("label", "continued") or belief > (0.1 if speech.tag == "after" else 0.4)
+
+
+def select(
+    scene: Scene, kinds: numpy.ndarray, required: Collection[int] = (), barred: Collection[int] = ()
+) -> list[int]:
+    """`kinds` is (references, KINDS). "It" counts only soon after an animal or an organisation."""
+    references, is_someone = scene.references, (1 - kinds[:, NONE]).tolist()
+    is_neuter = (kinds[:, ANIMAL] + kinds[:, ORGANISATION] > 0.4).tolist()
+    spoken = {
+        own.quote
+        for i, own in enumerate(references)
+        if own.form == "speaker" and (i in required or _is_speech(scene, own.quote, is_someone[i]))
+    }
+    chosen: list[int] = []
+    heads: set[int] = set()
+    last_neuter = -2 * _IT_SENTENCES
+    for i, own in enumerate(references):
+        if own.form in PARTS:
+            counts = own.quote in spoken
+        elif own.form == "list":
+            counts = len(heads.intersection(own.members)) > 1
+        elif own.form == "it":
+            counts = own.sentence - last_neuter <= _IT_SENTENCES or (own.tags in spoken and last_neuter >= 0)
+        else:
+            is_animal = own.word in people.ANIMALS and own.role == "subject" and own.type in ("animal", "person")
+            counts = own.form in _ALWAYS or own.tags in spoken or is_animal or is_someone[i] > 0.5
+        if (counts or i in required) and i not in barred:
+            chosen.append(i)
+            heads |= set() if own.form in PARTS else {own.head}
+            if own.form in ("name", "noun") and not own.is_plural and (is_neuter[i] or own.word in people.ANIMALS):
+                last_neuter = own.sentence
+    return chosen

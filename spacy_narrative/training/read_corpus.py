@@ -1,0 +1,45 @@
+"""The reader's pass over labelled texts, made once and kept on disk."""
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy
+from spacy.language import Language
+from spacy.tokens import DocBin
+
+from ..datasets.labelled_texts import LabelledText
+from ..extraction.draft import Draft
+from ..extraction.text.tidy import Tidy
+from ..formats.files import atomic
+from ..pipeline.loading import load_parser
+from ..pipeline.parsing import parse_by_paragraph
+
+CACHE = "cache/passes"
+
+
+class ReadCorpus:
+    def __init__(self, reader: str, cache: Path) -> None:
+        self.reader, self.cache = reader, cache
+
+    @cached_property
+    def nlp(self) -> Language:
+        nlp = load_parser(exclude=["ner"])
+        nlp.add_pipe("event_extractor", config={"pretrained": self.reader})
+        return nlp
+
+    def __call__(self, labelled: LabelledText) -> tuple[Tidy, numpy.ndarray]:
+        """The text with the reader's tree, and its states, which stay on disk until they are used."""
+        extractor: Any = self.nlp.get_pipe("event_extractor")
+        key = repr((extractor.weights_name, labelled.text, list(labelled.words)))
+        folder = self.cache / hashlib.sha256(key.encode()).hexdigest()[:24]
+        if not folder.exists():
+            [doc] = parse_by_paragraph(self.nlp, [labelled.doc(self.nlp)])
+            text, states = extractor.read(Draft(doc), with_states=True)
+            with atomic(folder) as draft:
+                draft.mkdir()
+                DocBin(docs=[doc, text.text.doc]).to_disk(draft / "docs.spacy")
+                numpy.save(draft / "states.npy", states)
+        source, tree = DocBin().from_disk(folder / "docs.spacy").get_docs(self.nlp.vocab)
+        return Tidy(source).with_doc(tree), numpy.load(folder / "states.npy", mmap_mode="r", allow_pickle=False)
