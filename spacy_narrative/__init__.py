@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 from .annotations.extensions import register_extensions
 from .annotations.extensions import register_where_absent as _register_where_absent
+from .annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
 from .annotations.stories import make_story
 from .annotations.views import Character, Event, Quote, get_chapters, get_character, get_quotes, get_story_vector
 from .errors import NarrativeError, NarrativeWarning
@@ -21,7 +22,10 @@ __all__ = [
     "Quote",
     "get_chapters",
     "get_character",
+    "get_ending_plausibility",
     "get_quotes",
+    "get_sentence_coherence",
+    "get_story_coherence",
     "get_story_vector",
     "make_document",
     "make_story",

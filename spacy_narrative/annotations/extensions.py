@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import NarrativeWarning
-from . import records
+from . import judgements, records
 from .views import get_chapters, get_character, get_characters, get_events, get_quotes, get_story_vector
 
 
@@ -47,6 +47,10 @@ _LATER = (
     Extension(Doc, "quotes", get_quotes),
     Extension(Doc, "chapters", get_chapters),
     Extension(Span, "character", get_character),
+    Extension(Doc, "ending_plausibility", judgements.get_ending_plausibility),
+    Extension(Doc, "story_coherence", judgements.get_story_coherence),
+    Extension(Doc, "sentence_coherence", judgements.get_sentence_coherence),
+    Extension(Doc, judgements.EXTENSION),
     *(Extension(Token, slot.name) for slot in (records.MARKING, records.STORY, records.QUOTE, records.CHAPTER)),
 )
 """Any getter here is also a public function, for those whose own extension has its name."""

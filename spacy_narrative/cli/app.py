@@ -14,6 +14,7 @@ _COMMANDS: list[Callable[..., None]] = [
     setup.demo,
     stories.score,
     stories.evaluate,
+    stories.compare,
     documents.extract,
     documents.render,
     characters.cast,

@@ -11,9 +11,9 @@ from typer import Option
 from ..errors import InputError
 from ..formats.documents import Document, ReadOptions
 from ..formats.files import json_line
-from .documents import CastFile, IdColumn, Linker, Paths, Pipeline, TextColumn, settings_for
+from .documents import CastFile, IdColumn, Linker, Paths, Pipeline, settings_for
 from .output import check_output, say
-from .stories import Encoding
+from .stories import Encoding, TextColumn
 
 _EDGE_COLUMNS = ("format", "doc_id", "source", "source_id", "target", "target_id", "speaks_to", "acts_on", "weight")
 

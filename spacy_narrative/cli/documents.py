@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from ..errors import InputError, check_option
 from ..formats.documents import ReadOptions
 from .output import check_output, check_texts_folder, emit, say
-from .stories import DEFAULT_SCORER, SCORER_HELP, Encoding
+from .stories import DEFAULT_SCORER, SCORER_HELP, Encoding, TextColumn
 
 if TYPE_CHECKING:
     from ..export.annotator import Settings
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 Pipeline = Annotated[str, Option(help="The spaCy pipeline to build on. Components that it has are kept as they are.")]
 Events = Annotated[str | None, Option(help='The event extractor\'s weights: "reader", "events", "litbank" or a path.')]
 Kinds = Annotated[str, Option(help="Kinds of event, joined by commas: verb, state, noun.")]
-TextColumn = Annotated[str | None, Option(help='The column or field that holds the text, if it is not "text".')]
 IdColumn = Annotated[str | None, Option(help='The column or field that names each document, if it is not "id".')]
 Paths = Annotated[
     list[Path], Argument(help="Folders, or text, Markdown, HTML, EPUB, DOCX, table or JSON files. - is standard input.")

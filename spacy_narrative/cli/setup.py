@@ -11,6 +11,7 @@ from .stories import DEFAULT_SCORER, SCORER_HELP
 def download(
     encoders: Annotated[bool, Option(help="Also get the encoders that the shipped weights use.")] = True,
     vectors: Annotated[bool, Option("--vectors", help="Also get en_core_web_lg, for the word-vector models.")] = False,
+    large: Annotated[bool, Option("--large", help="Also get the encoder of entailment-large: 1.7 GB.")] = False,
 ) -> None:
     """Get the parser and the encoders, so that later runs need no network."""
     from ..models import hub
@@ -20,7 +21,7 @@ def download(
     for pipeline in [PARSER, WORD_VECTORS] if vectors else [PARSER]:
         install_pipeline(pipeline)
         say(f"{pipeline} is ready.")
-    for encoder in hub.REVISIONS if encoders else ():
+    for encoder in [*(hub.REVISIONS if encoders else ()), *[hub.LARGE_NLI_MODEL] * large]:
         hub.model_folder(encoder)
         say(f"{encoder} is ready.")
 

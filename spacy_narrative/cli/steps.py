@@ -4,18 +4,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option, Typer
+from typer import Argument, Option, Typer
 
 from ..errors import check_option
 from ..formats.files import write_json
-from .documents import Events, IdColumn, TextColumn
+from .documents import Events, IdColumn, Linker
 from .output import friendly, say
-from .stories import Encoding
+from .stories import Encoding, TextColumn
 
 app = Typer(help="The steps of the workflows in project.yml.", no_args_is_help=True)
 Output = Annotated[Path, Option("--output", "-o")]
 Only = Annotated[list[str] | None, Option("--row", help="Run only the row with this key. May be repeated.")]
 Vectors = Annotated[str, Option(help="A spaCy pipeline with word vectors.")]
+Split = Annotated[str, Option(help="test, or dev to choose settings on.")]
+_SPLITS = ("dev", "test")
 
 
 def step(command: Callable[..., None]) -> Callable[..., None]:
@@ -51,6 +53,14 @@ def entailment_data(corpus: Path, output: Output, effects: int = 4000) -> None:
     from ..training.entailment_data import prepare_entailment
 
     prepare_entailment(corpus, output, effects)
+
+
+@step
+def judge_data(corpus: Path, output: Output) -> None:
+    """Mix converted stories with CODAH, e-CARE, Possible Stories and flawed ROCStories."""
+    from ..training.judge_data import prepare_judge
+
+    say(", ".join(f"{name}: {size:,}" for name, size in prepare_judge(corpus, output).items()))
 
 
 @step
@@ -125,6 +135,47 @@ def pronouns(weights: str, output: Output) -> None:
     from ..evaluation.extraction import evaluate_pronouns
 
     _report("Pronouns", evaluate_pronouns(weights, "test"), output)
+
+
+def _write_figures(figures: dict[str, Any], output: Path) -> None:
+    from ..evaluation.metrics import FORMAT
+    from ..evaluation.reports import outline
+
+    write_json(output, {"format": FORMAT, **figures})
+    print(outline(figures))
+
+
+@step
+def mentions(output: Output, weights: Linker = None, split: Split = "test") -> None:
+    """Measure who is who, on LitBank and Grimm's tales."""
+    from ..evaluation.characters import evaluate_mentions
+
+    check_option("--split", split, _SPLITS)
+    _write_figures(evaluate_mentions(weights, split), output)
+
+
+@step
+def speakers(output: Output, weights: Linker = None, split: Split = "test") -> None:
+    """Measure who speaks to whom, in PDNC's novels."""
+    from ..evaluation.characters import evaluate_speakers
+
+    check_option("--split", split, _SPLITS)
+    _write_figures(evaluate_speakers(weights, split), output)
+
+
+@step
+def judge(
+    weights: Annotated[str, Argument(help='An ending scorer\'s, or "untrained".')],
+    output: Output,
+    measure: Annotated[list[str] | None, Option(help="cloze, codah, pasta, union or long. May be repeated.")] = None,
+    limit: Annotated[int | None, Option(min=2, help="Take only the first so many of each set of choices.")] = None,
+) -> None:
+    """Measure a scorer on choices, lone endings, whole stories and long ones, all of which people wrote or rated."""
+    from ..evaluation.judging import MEASURES, evaluate_judge
+
+    for name in measure or []:
+        check_option("--measure", name, tuple(MEASURES))
+    _write_figures(evaluate_judge(weights, measure or list(MEASURES), limit), output)
 
 
 @step

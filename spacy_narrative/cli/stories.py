@@ -8,17 +8,22 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
 from ..errors import InputError
+from ..formats.documents import ReadOptions
 from ..formats.files import json_line, write_json
 from ..formats.stories import read_stories
+from ..formats.whole_stories import read_whole_stories
 from .output import check_output, emit, say
 
 StoryFile = Annotated[
     Path, Argument(help="Story Cloze CSV, TSV or xlsx, or JSONL with story and endings. - is standard input.")
 ]
 Encoding = Annotated[str | None, Option(help="The input's encoding, such as cp1252. It is detected if not given.")]
-SCORER_HELP = '"entailment", "recontext", or the path of your own trained pipeline or weights.'
-DEFAULT_SCORER = "entailment"
+TextColumn = Annotated[str | None, Option(help='The column or field that holds the text, if it is not "text".')]
+WholeStories = Annotated[Path, Argument(help="JSONL or a table, with a story or a text in each row.")]
+SCORER_HELP = '"entailment-base", "entailment-large", "entailment", "recontext", or the path of your own weights.'
+DEFAULT_SCORER = "entailment-base"
 
 
 def _best(scores: list[float]) -> int:
@@ -31,20 +36,52 @@ def score(
     output: Annotated[Path | None, Option("--output", "-o", help="Write here, not to standard output.")] = None,
     explain: Annotated[bool, Option("--explain", help="Add how much each sentence moved each score.")] = False,
     encoding: Encoding = None,
+    coherence: Annotated[bool, Option("--coherence", help="Judge each whole story too. It needs no endings.")] = False,
+    text_column: TextColumn = None,
 ) -> None:
-    """Score each story's endings: one JSON line a story, with id, scores and best (from 0)."""
+    """Score each story's endings: one JSON line a story, with id, scores, best (from 0) and plausibility."""
     from ..evaluation.endings import score_stories
     from ..pipeline.loading import load_scorer
 
     check_output(output)
-    stories = read_stories(file, encoding=encoding)
+    if text_column and not coherence:
+        raise InputError("--text-column names whole stories, which have no endings to score. Add --coherence.")
+    reading = ReadOptions(text_column, None, encoding)
+    stories = read_whole_stories(file, reading) if coherence else read_stories(file, encoding=encoding)
 
     def lines() -> Iterator[str]:
-        for doc, story in zip(score_stories(load_scorer(scorer, explain=explain), stories), stories):
-            record = {"id": story.id, "scores": doc._.ending_scores, "best": _best(doc._.ending_scores)}
-            yield json_line({**record, "explanation": doc._.ending_explanation} if explain else record)
+        docs = score_stories(load_scorer(scorer, explain=explain, coherence=coherence), stories)
+        for doc, story in zip(docs, stories):
+            record: dict[str, Any] = {"id": story.id}
+            if scores := doc._.ending_scores:
+                record |= {"scores": scores, "best": _best(scores), "plausibility": get_ending_plausibility(doc)}
+                record |= {"explanation": doc._.ending_explanation} if explain else {}
+            if coherence:
+                record |= {"coherence": get_story_coherence(doc), "sentence_coherence": get_sentence_coherence(doc)}
+            yield json_line(record)
 
     emit(lines(), output)
+
+
+def compare(
+    first: WholeStories,
+    second: WholeStories,
+    scorer: Annotated[str, Option(help=SCORER_HELP)] = DEFAULT_SCORER,
+    output: Annotated[Path | None, Option("--output", "-o", help="Also write the figures as JSON.")] = None,
+    text_column: TextColumn = None,
+    encoding: Encoding = None,
+) -> None:
+    """Say which of two systems' stories are more coherent. They pair by id, or else by position."""
+    from ..evaluation import comparison
+    from ..pipeline.loading import load_scorer
+
+    check_output(output)
+    ours, theirs = (read_whole_stories(file, ReadOptions(text_column, None, encoding)) for file in (first, second))
+    sides = ours, comparison.paired(ours, theirs, (first, second))
+    result = comparison.compare(load_scorer(scorer, coherence=True), sides, (str(first), str(second)))
+    print(comparison.comparison_report(result))
+    if output is not None:
+        write_json(output, result)
 
 
 def _leaderboard(answers: Iterable[tuple[Any, int]]) -> str:

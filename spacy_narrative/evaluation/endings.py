@@ -22,9 +22,9 @@ from . import metrics
 _STORIES_AT_ONCE = 64
 
 
-def _batches(items: Sequence[Any], description: str) -> Iterator[list[Any]]:
+def _batches(items: Sequence[Any], description: str, size: int = _STORIES_AT_ONCE) -> Iterator[list[Any]]:
     with tqdm(total=len(items), desc=description, unit=" stories", delay=2, mininterval=1) as progress:
-        for batch in minibatch(items, _STORIES_AT_ONCE):
+        for batch in minibatch(items, size):
             yield batch
             progress.update(len(batch))
 
@@ -34,7 +34,7 @@ def story_docs(scorer: EndingScorer, stories: Sequence[Story]) -> list[Doc]:
 
 
 def score_stories(scorer: EndingScorer, stories: Sequence[Story]) -> Iterator[Doc]:
-    for batch in _batches(stories, "Scoring"):
+    for batch in _batches(stories, "Scoring", 1 if scorer.explain or scorer.coherence else _STORIES_AT_ONCE):
         docs = story_docs(scorer, batch)
         try:
             yield from scorer.pipe(docs, batch_size=len(docs))

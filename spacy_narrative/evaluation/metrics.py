@@ -47,6 +47,13 @@ def resampled_mean(values: Sequence[float]) -> dict[str, Any]:
     return {"f1": float(numpy.mean(values)), "n": len(values), "ci95": interval}
 
 
+def resampled_statistic(rows: numpy.ndarray, statistic: Callable[[numpy.ndarray], float]) -> dict[str, Any]:
+    """Any statistic of independent rows, such as a correlation."""
+    draws = numpy.random.default_rng(0).integers(len(rows), size=(_RESAMPLES, len(rows)))
+    interval = numpy.percentile([statistic(rows[draw]) for draw in draws], [2.5, 97.5])
+    return {"value": statistic(rows), "n": len(rows), "ci95": interval.tolist()}
+
+
 def paired_difference(
     first: Sequence[bool], second: Sequence[bool], groups: Sequence[str] | None = None
 ) -> dict[str, Any]:

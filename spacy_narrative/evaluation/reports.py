@@ -12,6 +12,8 @@ def percent(figure: dict[str, Any] | None) -> str:
     if figure is None:
         return "-"
     low, high = figure["ci95"]
+    if "value" in figure:  # an area or a correlation, which is no percentage
+        return f"{figure['value']:.2f} ({low:.2f} to {high:.2f})"
     value = figure["f1" if "f1" in figure else "accuracy"]
     return f"{100 * value:.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
@@ -23,6 +25,15 @@ def lead(figure: dict[str, Any]) -> str:
 
 def with_n(figure: dict[str, Any]) -> str:
     return f"{percent(figure)}, n = {figure['n']:,}"
+
+
+def outline(figures: dict[str, Any], prefix: str = "") -> str:
+    """A line for each figure, however deep it lies."""
+    nested = {f"{prefix}{key}": own for key, own in figures.items() if isinstance(own, dict)}
+    lines = (
+        (f"{name}: {with_n(own)}" if "n" in own else "", outline(own, f"{name}, ")) for name, own in nested.items()
+    )
+    return "\n".join(filter(None, (line for pair in lines for line in pair)))
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], *, align: bool = False) -> str:

@@ -51,7 +51,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
         raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
     nlp = load_parser()
     nlp.add_pipe("event_extractor", config={"pretrained": "events"})  # the papers' events follow the parse
-    nlp.add_pipe("character_linker")
+    nlp.add_pipe("character_linker", config={"pretrained": "characters"})
     encoder = Encoder(EncoderSpec.resolve(hub.DEFAULT_ENCODER, None))
     width = load_word_vectors(WORD_VECTORS).vectors_length
     tables = {"encoder.f16": EventTuples(encoder.spec), "words.f16": WordTuples(WORD_VECTORS, width)}

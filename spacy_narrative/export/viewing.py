@@ -8,11 +8,11 @@ from tqdm import tqdm
 
 from ..annotations.stories import make_story
 from ..errors import InputError
-from ..formats.documents import Document, ReadOptions, documents_in, holds_records, scan_documents
-from ..formats.rows import Columns
-from ..formats.sources import open_source, source_name
-from ..formats.stories import STORY_COLUMNS, Story, stories_in
-from ..formats.tables import or_raise, rows_in
+from ..formats.documents import Document, ReadOptions, scan_documents
+from ..formats.sources import source_name
+from ..formats.stories import STORY_COLUMNS, Story
+from ..formats.tables import or_raise
+from ..formats.whole_stories import stories_or_documents
 from ..pipeline.parsing import run_by_paragraph
 from ..pipeline.stock import pipes_made_by
 from .annotator import Annotator, Settings, build_pipeline
@@ -21,29 +21,13 @@ from .run import input_files
 _BRIEF = 20_000
 
 
-def _stories_or_documents(path: Path, reading: ReadOptions) -> tuple[list[Story], list[Document]]:
-    """Standard input can be opened only once, so one opening serves both to tell which it is and to read it."""
-    columns = reading.columns
-    either = Columns(
-        match=lambda keys: STORY_COLUMNS.match(keys) or columns.match(keys),
-        description=f"{columns.description}, or {STORY_COLUMNS.description}",
-        option=columns.option,
-    )
-    with open_source(path, reading.encoding) as source:
-        if not reading.text_column and holds_records(source, either):
-            first = next(or_raise(rows_in(source, either)), None)
-            if first is not None and STORY_COLUMNS.in_row(first.fields):
-                return stories_in(or_raise(rows_in(source, STORY_COLUMNS))), []
-        return [], list(or_raise(documents_in(source, reading)))
-
-
 def docs_to_view(
     path: Path, files: Sequence[Path], reading: ReadOptions, settings: Settings, scorer: str
 ) -> tuple[list[Doc], list[str]]:
     """The Docs of a file, or of a folder's files, and their titles."""
     stories: list[Story] = []
     if list(files) == [path]:
-        stories, documents = _stories_or_documents(path, reading)
+        stories, documents = stories_or_documents(path, reading, STORY_COLUMNS)
     else:
         documents = list(or_raise(scan_documents(files, reading)))
     if stories:

@@ -31,6 +31,9 @@ STORY_COLUMNS = Columns(
     ),
     "Story Cloze's columns (InputSentence1..., RandomFifthSentenceQuiz1...), or story and endings",
 )
+WHOLE_STORY_COLUMNS = Columns(
+    lambda keys: "story" in keys or any(map(_SENTENCE.fullmatch, keys)), "story, or sentence1, sentence2..."
+)
 
 
 @dataclass(frozen=True)
@@ -124,11 +127,13 @@ def id_in(row: FileRow, position: int) -> str | int:
     return value if type(value) is int else str(value).strip()
 
 
-def _story(row: FileRow, position: int) -> Story:
+def _story(row: FileRow, position: int, needs_endings: bool) -> Story:
     story, endings = _one_form(row, "story", _SENTENCE), _one_form(row, "endings", _ENDING)
-    if not story or not endings or not isinstance(endings, list):
+    if not story and not needs_endings:
+        raise row.error("has no story. Fill it in, or remove the row.")
+    if not story or (needs_endings and not endings) or not isinstance(endings, list):
         raise row.error("needs a story and a list of endings. Fill in both.")
-    if len(endings) < 2 and "endings" not in row.names_by_key:
+    if needs_endings and len(endings) < 2 and "endings" not in row.names_by_key:
         raise row.error("has only one ending. Fill in the other.")
     try:
         check_story(story)
@@ -137,7 +142,8 @@ def _story(row: FileRow, position: int) -> Story:
         raise row.error(str(error)) from None
     story = story.strip() if isinstance(story, str) else [sentence.strip() for sentence in story]
     endings, source = [ending.strip() for ending in endings], row.first("source")
-    return Story(id_in(row, position), story, endings, label_in(row, len(endings)), source and str(source))
+    label = label_in(row, len(endings)) if endings else None
+    return Story(id_in(row, position), story, endings, label, source and str(source))
 
 
 def at_least_one(stories: list[Story], path: Path) -> list[Story]:
@@ -146,10 +152,10 @@ def at_least_one(stories: list[Story], path: Path) -> list[Story]:
     return stories
 
 
-def stories_in(rows: Iterable[FileRow], *, all_or_no_labels: bool = False) -> list[Story]:
+def stories_in(rows: Iterable[FileRow], *, all_or_no_labels: bool = False, needs_endings: bool = True) -> list[Story]:
     stories: list[Story] = []
     for position, row in enumerate(rows, 1):
-        stories.append(_story(row, position))
+        stories.append(_story(row, position, needs_endings))
         if all_or_no_labels and (stories[-1].label is None) != (stories[0].label is None):
             raise row.error("some stories have a label and some have none. Label all of them, or none.")
     return stories

@@ -21,6 +21,8 @@ Unit = Any
 class Choice:
     story: list[Unit]
     endings: list[Unit]
+    is_variant: bool = False
+    """Whether it was made from a story that has been scored, and so warned of, already."""
 
 
 EndingModel = Model[list[Choice], Floats1d]

@@ -14,6 +14,7 @@ from ..errors import ModelError, logger
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
+LARGE_NLI_MODEL = "cross-encoder/nli-deberta-v3-large@bab4bc7178836f731dcfd18c06ca9def0a137712"
 READER_ENCODER = "cross-encoder/nli-deberta-v3-xsmall"
 DEFAULT_SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 FIRST_REVISIONS = {

@@ -1,7 +1,7 @@
 """Torch modules as thinc models, and their registered architectures."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, wraps
 from typing import Any, ParamSpec
 
@@ -35,6 +35,8 @@ class TorchModel(Model):
 
     config: dict[str, Any]
     """The architecture and settings that build it again."""
+    judges_alone = False
+    """Whether an ending model learns to call each ending right or wrong, besides choosing among them."""
 
     def __init__(
         self,
@@ -61,6 +63,10 @@ class TorchModel(Model):
     def featurizer(self) -> Featurizer:
         assert self._featurizer is not None, "only models that read whole sentences are asked"
         return self._featurizer
+
+    def sentences_read(self, choice: Choice) -> Sequence[int]:
+        """Those of the story that an ending model's scores rest on."""
+        return range(len(choice.story))
 
 
 wrap = TorchModel

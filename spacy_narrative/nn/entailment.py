@@ -17,8 +17,9 @@ class AdaptedEntailment(nn.Module):
     Only the adapters belong to this module. The frozen model is passed in, so it is shared and never saved.
     """
 
-    def __init__(self, *, width: int, inner_width: int, layers: range, rank: int) -> None:
+    def __init__(self, *, width: int, inner_width: int, layers: range, rank: int, scale: float = 1.0) -> None:
         super().__init__()
+        self.scale = scale
         shapes = {
             "value": (width, width),
             "attended": (width, width),
@@ -35,13 +36,14 @@ class AdaptedEntailment(nn.Module):
         self._merged: dict[str, Tensor] = {}
         self.register_load_state_dict_post_hook(_forget_merged)
 
-    def forward(self, base: PackedDeberta, batches: Sequence[Sequence[Sequence[int]]]) -> Tensor:
-        """Batches of piece ids to one score a sequence."""
+    def forward(self, base: PackedDeberta, batches: Sequence[Sequence[Sequence[int]]], parts: list[int]) -> Tensor:
+        """Batches of piece ids to one score an ending. `parts` counts each one's sequences, of which the worst decides."""
         if self.training:
             self._merged.clear()
         logits = torch.cat([base(batch, self._dense) for batch in batches])
         labels = {name.lower(): index for name, index in base.model.config.label2id.items()}
-        return logits[:, labels["entailment"]] - logits[:, labels["contradiction"]]
+        scores = self.scale * (logits[:, labels["entailment"]] - logits[:, labels["contradiction"]])
+        return torch.stack([own.amin() for own in scores.split(parts)])
 
     def _dense(self, name: str, frozen: nn.Linear, inputs: Tensor) -> Tensor:
         if name not in self.adapters:

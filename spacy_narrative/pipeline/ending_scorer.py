@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy
-from scipy.special import log_softmax, softmax
+from scipy.special import expit, log_expit, log_softmax, softmax
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
 from thinc.api import Model
+from tqdm import tqdm
 
+from ..annotations import judgements
 from ..annotations.stories import get_endings
 from ..errors import InputError, ModelError
 from ..extraction.draft import Draft
@@ -25,19 +27,27 @@ from .prepared import ready
 from .pretrained import PretrainedPipe
 from .stock import check_parsed
 
-_CHOICES_AT_ONCE = 32
+_CHOICES_AT_ONCE, _VARIANTS_AT_ONCE = 32, 4
 
 
 class Verdict(NamedTuple):
     scores: list[float]
     explanation: list[list[float]]
+    plausibility: list[float]
+    sentences: list[float]
+
+
+def story_coherence(sentences: Sequence[float] | numpy.ndarray) -> float | None:
+    """A mean, so that length alone changes nothing."""
+    return float(numpy.mean(sentences)) if len(sentences) else None
 
 
 class EndingScorer(PretrainedPipe):
-    """Gives each of `doc._.endings` a probability, in `doc._.ending_scores`."""
+    """Gives each of `doc._.endings` a probability, among the others and alone, and judges a story's coherence."""
 
     components = ("ending_scorer", "recontextualizer")
-    shipped = ("entailment", "recontext")
+    shipped = ("entailment-base", "entailment-large", "entailment", "recontext")
+    shows_progress = False
 
     def __init__(
         self,
@@ -47,9 +57,10 @@ class EndingScorer(PretrainedPipe):
         model: Model | None = None,
         pretrained: str | None = None,
         explain: bool = False,
+        coherence: bool = False,
     ) -> None:
         super().__init__(nlp, name, model=model, pretrained=pretrained)
-        self.explain = explain
+        self.explain, self.coherence = explain, coherence
 
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
         if weights.meta["component"] != "ending_scorer":  # a recontextualizer's can only start off training
@@ -66,7 +77,15 @@ class EndingScorer(PretrainedPipe):
         ]
 
     def probabilities(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
-        return [softmax(scores / self.meta.get("temperature", 1.0)) for scores in self.logits(choices)]
+        return list(map(self._shares, self.logits(choices)))
+
+    def _shares(self, logits: numpy.ndarray) -> numpy.ndarray:
+        return numpy.asarray(softmax(logits / self.meta.get("temperature", 1.0)))
+
+    def plausibility(self, logits: numpy.ndarray) -> numpy.ndarray:
+        """Weights that were never calibrated for it have only their temperature."""
+        slope, intercept = self.meta.get("plausibility", (1 / self.meta.get("temperature", 1.0), 0.0))
+        return numpy.asarray(expit(slope * logits + intercept))
 
     def choices(self, docs: Sequence[Doc], endings: Sequence[list[str]] | None = None) -> list[Choice]:
         """What the model reads of each Doc, with its own endings or with these."""
@@ -88,45 +107,81 @@ class EndingScorer(PretrainedPipe):
     def _choices(
         self, drafts: Sequence[Draft], vectors: Sequence[Vectors], endings: Sequence[list[str]]
     ) -> list[Choice]:
-        featurizer, ready = self.ready().featurizer, [ready(draft.source, Choice) for draft in drafts]
+        featurizer, given = self.ready().featurizer, [ready(draft.source, Choice) for draft in drafts]
         units = {}
-        if texts := list(dict.fromkeys(text for choice, own in zip(ready, endings) if not choice for text in own)):
+        if texts := list(dict.fromkeys(text for choice, own in zip(given, endings) if not choice for text in own)):
             nlp = self.home.of([drafts[0].source])
             encoder = self.encoder_in(nlp, featurizer.encoder) if featurizer.encoder else None
             units = dict(zip(texts, text_units(nlp, featurizer, encoder, texts, self.name)))
         return [
             choice or Choice(featurizer.units(draft, own), [units[text] for text in texts])
-            for choice, draft, own, texts in zip(ready, drafts, vectors, endings)
+            for choice, draft, own, texts in zip(given, drafts, vectors, endings)
         ]
 
     def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
         return [Draft(doc) for doc in docs]  # the weights wait for a Doc that has endings
 
+    def _is_asked(self, draft: Draft) -> bool:
+        return bool(get_endings(draft.source)) or (self.coherence and bool(draft.source.text.strip()))
+
     def needs(self, draft: Draft) -> list[Need]:
-        return self._story_needs(draft) if get_endings(draft.source) else []
+        return self._story_needs(draft) if self._is_asked(draft) else []
 
     def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> list[Verdict | None]:
-        endings = [get_endings(draft.source) for draft in drafts]
         verdicts: list[Verdict | None] = [None] * len(drafts)
-        if asked := [i for i, own in enumerate(endings) if own]:
-            choices = self._choices(
-                [drafts[i] for i in asked], [vectors[i] for i in asked], [endings[i] for i in asked]
-            )
-            for i, choice, scores in zip(asked, choices, self.probabilities(choices)):
-                verdicts[i] = Verdict(scores.tolist(), self._explanation(choice, scores) if self.explain else [])
+        if asked := [i for i, draft in enumerate(drafts) if self._is_asked(draft)]:
+            endings = [get_endings(drafts[i].source) for i in asked]
+            choices = self._choices([drafts[i] for i in asked], [vectors[i] for i in asked], endings)
+            logits = iter(self.logits([choice for choice in choices if choice.endings]))
+            for i, choice in zip(asked, choices):
+                verdicts[i] = self._verdict(choice, next(logits) if choice.endings else numpy.empty(0))
         return verdicts
+
+    def _verdict(self, choice: Choice, logits: numpy.ndarray) -> Verdict:
+        scores = self._shares(logits) if choice.endings else logits
+        explanation = self._explanation(choice, scores) if self.explain and choice.endings else []
+        sentences = self._sentence_coherence(choice) if self.coherence else []
+        return Verdict(scores.tolist(), explanation, self.plausibility(logits).tolist(), sentences)
 
     def annotate(self, draft: Draft, output: Verdict | None, vectors: Vectors) -> None:
         draft.set_value("ending_scores", output and output.scores)
         draft.set_value("ending_explanation", output and output.explanation)
+        judgement = output and judgements.Judgement(
+            format=judgements.FORMAT,
+            plausibility=output.plausibility,
+            story=story_coherence(output.sentences),
+            sentences=output.sentences,
+        )
+        draft.set_value(judgements.EXTENSION, judgement)
         if output and self.built.encoder and self.built.featurizer.needs_parse:
             vectors.keep(self.built.encoder)
 
+    def _by_sentence(self, variant: Callable[[int], Choice], numbers: Sequence[int], task: str) -> list[numpy.ndarray]:
+        shown = tqdm(numbers, task, unit=" sentences", delay=2, leave=False, disable=not self.shows_progress)
+        return [logits for batch in minibatch(map(variant, shown), _VARIANTS_AT_ONCE) for logits in self.logits(batch)]
+
     def _explanation(self, choice: Choice, scores: numpy.ndarray) -> list[list[float]]:
-        """For each sentence and ending: the ending's probability, less its probability without the sentence."""
+        """For each sentence and ending: the ending's probability, less its probability without the sentence.
+
+        A model reads a bounded number of sentences, and the others cannot have moved it.
+        """
+        story, read = choice.story, self.built.sentences_read(choice)
+        without = self._by_sentence(
+            lambda i: Choice(story[:i] + story[i + 1 :], choice.endings, True), read, "Explaining"
+        )
+        moves = numpy.zeros((len(story), len(scores)))
+        for i, logits in zip(read, without):
+            moves[i] = scores - self._shares(logits)
+        return list(moves.tolist())
+
+    def _sentence_coherence(self, choice: Choice) -> list[float]:
+        """Each sentence as the ending of those before it."""
         story = choice.story
-        shorter = [Choice(story[:i] + story[i + 1 :], choice.endings) for i in range(len(story))]
-        return [(scores - without).tolist() for without in self.probabilities(shorter)]
+
+        def step(i: int) -> Choice:
+            return Choice(story[:i], [story[i]], is_variant=i + 1 < len(story) or bool(choice.endings))
+
+        return [float(self.plausibility(own)[0]) for own in self._by_sentence(step, range(1, len(story)), "Judging")]
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
@@ -155,11 +210,17 @@ class EndingScorer(PretrainedPipe):
             return 0.0
         self.seen.update(fingerprint(example.reference.text) for example in examples)
         self.meta.pop("temperature", None)
+        self.meta.pop("plausibility", None)
         scores, backprop = self.model.begin_update(choices)
         loss, gradients = 0.0, []
         for logits, label in zip(_by_choice(to_numpy(self.model, scores), choices), labels):
             loss -= log_softmax(logits)[label]
-            gradients.append(softmax(logits) - numpy.eye(1, len(logits), label)[0])
+            truth = numpy.eye(1, len(logits), label)[0]
+            gradients.append(softmax(logits) - truth)
+            if self.built.judges_alone:  # the right ending weighs as much as the wrong ones together
+                weights = 0.5 * numpy.where(truth, 1, 1 / max(1, len(logits) - 1))
+                loss -= weights @ log_expit(logits * (2 * truth - 1))
+                gradients[-1] += weights * (expit(logits) - truth)
         backprop(self.model.ops.asarray1f(numpy.concatenate(gradients) / len(choices)))
         return float(loss / len(choices))
 

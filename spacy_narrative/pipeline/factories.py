@@ -73,11 +73,13 @@ def make_recontextualizer(nlp: Language, name: str, model: Model | None, pretrai
 
 @Language.factory(
     "ending_scorer",
-    default_config={**_WEIGHTS, "explain": False},
-    assigns=["doc._.ending_scores", "doc._.ending_explanation"],
+    default_config={**_WEIGHTS, "explain": False, "coherence": False},
+    assigns=["doc._.ending_scores", "doc._.ending_explanation", "doc._.ending_plausibility"],
     default_score_weights={"ending_accuracy": 1.0, "ending_log_loss": 0.0},
 )
-def make_ending_scorer(nlp: Language, name: str, model: Model | None, pretrained: str | None, explain: bool) -> Any:
+def make_ending_scorer(
+    nlp: Language, name: str, model: Model | None, pretrained: str | None, explain: bool, coherence: bool
+) -> Any:
     from .ending_scorer import EndingScorer
 
-    return EndingScorer(nlp, name, model=model, pretrained=pretrained, explain=explain)
+    return EndingScorer(nlp, name, model=model, pretrained=pretrained, explain=explain, coherence=coherence)

@@ -11,16 +11,17 @@ from ..models.weights import SHIPPED, Weights
 from ..pipeline.event_extractor import KINDS, gold_offsets
 from ..pipeline.loading import load_parser, load_scorer
 from .cache import DEFAULT_CACHE, FeatureCache
-from .calibration import fit_temperature
+from .calibration import fit_plausibility, fit_temperature
 from .litbank_reader import LITBANK_CACHE, parsed_passages
 
 
 def calibrate(pipeline: str, dev: Path, output: Path) -> float:
-    """Fit an ending scorer's temperature, and write its weights with it."""
+    """Fit an ending scorer's temperature and plausibility, and write its weights with them."""
     stories = read_stories(dev)
     scorer = load_scorer(pipeline)
     choices = FeatureCache(Path(DEFAULT_CACHE), scorer.built.featurizer).choices(stories)
-    temperature = fit_temperature(scorer.logits(choices), labels_of(stories))
+    temperature = fit_temperature(logits := scorer.logits(choices), labels := labels_of(stories))
+    scorer.meta["plausibility"] = fit_plausibility(logits, labels)
     scorer.meta["temperature"] = round(temperature, 4)
     scorer.seen.update(fingerprint(" ".join(story.parts)) for story in stories)
     scorer.weights().to_disk(output)

@@ -22,10 +22,10 @@ _OPPOSITES = {
 }
 
 
-def opposite_endings(stories: Iterable[Story], count: int) -> list[Story]:
+def opposite_endings(stories: Iterable[Story], count: int, *, balanced: bool = True) -> list[Story]:
     """Up to `count` stories whose ending has exactly one word with an opposite, which the wrong ending has.
 
-    Words take turns, and good and bad outcomes alternate, so that an ending alone tells nothing.
+    Words take turns. With `balanced`, good and bad outcomes alternate, so that an ending alone tells nothing.
     """
     rng = random.Random(0)
     by_word: dict[str, list[Story]] = defaultdict(list)
@@ -52,4 +52,4 @@ def opposite_endings(stories: Iterable[Story], count: int) -> list[Story]:
         )
         for good in (True, False)
     ]
-    return [story for pair in zip(*sides) for _, _, story in pair][:count]
+    return [story for group in (zip(*sides) if balanced else sides) for _, _, story in group][:count]

@@ -1,0 +1,77 @@
+"""Which of two systems writes the more coherent stories, from the same prompts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy
+from scipy import stats
+
+from ..annotations.judgements import get_story_coherence
+from ..errors import InputError
+from ..formats.stories import Story
+from ..pipeline.ending_scorer import EndingScorer
+from .endings import score_stories
+from .metrics import FORMAT
+from .reports import table
+
+
+def paired(first: Sequence[Story], second: Sequence[Story], paths: Sequence[Path]) -> list[Story]:
+    """The second file's stories, in the order of the first's ids."""
+    ids = [Counter(str(story.id) for story in side) for side in (first, second)]
+    for own, other, path in zip(ids, reversed(ids), paths):
+        if repeated := [key for key, count in own.items() if count > 1]:
+            raise InputError.at(path, None, f"has the id {repeated[0]!r} twice. Give each story its own.")
+        if lacking := list(other - own):
+            problem = f"lacks {len(lacking):,} of the other file's ids, such as {lacking[0]!r}. Stories pair by id"
+            raise InputError.at(path, None, f"{problem}, or by position where there is none.")
+    by_id = {str(story.id): story for story in second}
+    return [by_id[str(story.id)] for story in first]
+
+
+def _mean(values: numpy.ndarray) -> dict[str, Any]:
+    """With Student's 95% interval."""
+    mean, margin = float(values.mean()), float(stats.sem(values) * stats.t.ppf(0.975, len(values) - 1))
+    return {"mean": mean, "ci95": [mean - margin, mean + margin]}
+
+
+def compare(scorer: EndingScorer, sides: Sequence[Sequence[Story]], names: Sequence[str]) -> dict[str, Any]:
+    bare = ([Story(story.id, story.story, []) for story in side] for side in sides)
+    scores = numpy.array([list(map(get_story_coherence, score_stories(scorer, side))) for side in bare], float)
+    is_kept = ~numpy.isnan(scores).any(axis=0)
+    if is_kept.sum() < 2:
+        raise InputError("A comparison needs two or more pairs of stories, each of two or more sentences.")
+    scores, gains = scores[:, is_kept], (scores[0] - scores[1])[is_kept]
+    words = numpy.array([[len(" ".join(story.parts).split()) for story in side] for side in sides])[:, is_kept]
+    difference = _mean(gains)
+    low, high = difference["ci95"]
+    return {
+        "format": FORMAT,
+        "scorer": scorer.weights_name,
+        "n": len(gains),
+        "systems": [
+            {"file": name, **_mean(own), "wins": int((sign * gains > 0).sum()), "words": float(lengths.mean())}
+            for name, own, sign, lengths in zip(names, scores, (1, -1), words)
+        ],
+        "difference": difference["mean"],
+        "ci95": difference["ci95"],
+        "more_coherent": names[0] if low > 0 else names[1] if high < 0 else None,
+        "left_out": [story.id for story, kept in zip(sides[0], is_kept) if not kept],
+    }
+
+
+def comparison_report(result: dict[str, Any]) -> str:
+    rows = [
+        [own["file"], "{:.3f} ({:.3f} to {:.3f})".format(own["mean"], *own["ci95"]), own["wins"], round(own["words"])]
+        for own in result["systems"]
+    ]
+    lead = "{:+.3f} (95% interval {:+.3f} to {:+.3f})".format(result["difference"], *result["ci95"])
+    verdict = f"{better} is more coherent." if (better := result["more_coherent"]) else "Neither is clearly better."
+    lines = [
+        table(["Stories", "Coherence (95% interval)", "Pairs won", "Mean words"], rows, align=True),
+        f"The first less the second, over {result['n']:,} pairs: {lead}. {verdict}",
+    ]
+    if left_out := result["left_out"]:
+        lines.append(f"Left out, as a story has only one sentence: {', '.join(map(str, left_out))}.")
+    return "\n".join(lines)
