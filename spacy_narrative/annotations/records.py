@@ -44,6 +44,7 @@ class ContextRecord(TypedDict):
     data: str
     attention: str | list[list[float]]
     """The offset of each event that was read, and its weight. Format 1 has a list, and format 2 packs it."""
+    weights: NotRequired[str]
 
 
 class StoryRecord(TypedDict):

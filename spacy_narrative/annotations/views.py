@@ -152,6 +152,12 @@ class Event:
         return None if stored is None else storage.unpack_vector(stored.record["data"])
 
     @property
+    def context_weights(self) -> str | None:
+        """The name of the weights that gave `context_vector`. Only vectors of one name can be compared."""
+        stored = self._stored(CONTEXT)
+        return None if stored is None else stored.record.get("weights", "recontext")  # all that version 0.1 shipped
+
+    @property
     def attention(self) -> list[tuple["Event", float]]:
         """The events that `context_vector` drew on, itself included, with their weights, heaviest first."""
         if (context := self._stored(CONTEXT)) is None:

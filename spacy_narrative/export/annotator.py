@@ -17,7 +17,7 @@ from ..formats.documents import Document
 from ..pipeline.loading import PARSER, load_parser
 from ..pipeline.parsing import check_prose, run_by_paragraph
 from ..pipeline.stock import pipes_made_by
-from .records import WHOLE_SENTENCE_CHARS, event_records, pack, place_of
+from .records import WHOLE_SENTENCE_CHARS, event_records, pack, pack_entry, place_of
 
 
 class Task(NamedTuple):
@@ -44,11 +44,12 @@ class Settings:
     linker: str | None = None
     cast: Cast | None = None
     """Read already, so that every worker has it, and a run does not resume with another."""
+    as_shelf: bool = False
 
 
 class Result(NamedTuple):
     payloads: list[bytes]
-    """One packed record an event, or with `as_docs` one DocBin."""
+    """One packed record an event; with `as_docs` one DocBin; with `as_shelf` one packed entry a document."""
     errors: list[str]
     notices: list[str]
 
@@ -90,8 +91,10 @@ def _prose_only(tasks: Iterable[Task], errors: list[str]) -> Iterator[Task]:
 
 
 class Annotator:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, nlp: Language | None = None) -> None:
         self.settings = settings
+        if nlp is not None:
+            self.nlp = nlp
 
     @cached_property
     def nlp(self) -> Language:
@@ -117,6 +120,9 @@ class Annotator:
                 doc.user_data.update(doc_id=document.id, meta=_for_msgpack(document.meta), offset=document.offset)
                 doc.user_data.update({"text_file": text_file} if text_file else {})
                 docs.add(doc)
+                continue
+            if self.settings.as_shelf:
+                result.payloads.append(pack_entry(document, doc))
                 continue
             excerpts = 0
             for record in event_records(document, doc, vectors=self.settings.vectors):

@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, cast
 
+import numpy
 import srsly
+from sklearn.preprocessing import normalize
 from spacy.tokens import Doc, Span
 
-from ..annotations.views import get_chapters, get_events, get_quotes
+from ..annotations.views import get_chapters, get_events, get_quotes, get_story_vector
 from ..extraction.text.marks import LINE_END
 from ..extraction.text.sentences import sentences_of
 from ..extraction.text.tokens import MARKUP_TAG
 from ..formats.documents import Document
 from ..formats.exported import FORMAT, HEADS, PHRASES, ROLES, VECTORS, ExportedEvent
 from ..formats.prose import Range
+from ..formats.shelf import Entry, text_digest
 
 # Repeating a sentence for each of its events is quadratic, so a longer one is given whole only once.
 WHOLE_SENTENCE_CHARS = 2_000
@@ -94,3 +97,22 @@ def pack(record: ExportedEvent) -> bytes:
 def unpack(payload: bytes) -> ExportedEvent:
     record: Any = srsly.msgpack_loads(payload)
     return cast(ExportedEvent, {**record, "meta": json.loads(record["meta"])})
+
+
+def pack_entry(document: Document, doc: Doc) -> bytes:
+    """All that a collection keeps of one document."""
+    events, meta = get_events(doc), json.dumps(document.meta, ensure_ascii=False)
+    entry = Entry(
+        doc_id=document.id,
+        meta=meta,
+        digest=text_digest(document.text),
+        weights=events[0].context_weights if events else None,
+        story_vector=get_story_vector(doc),
+        events=[{**record, "meta": meta} for record in event_records(document, doc, vectors=False)],
+        vectors=normalize([event.context_vector for event in events]).astype(numpy.float16) if events else None,
+    )
+    return srsly.msgpack_dumps(entry)
+
+
+def unpack_entry(payload: bytes) -> Entry:
+    return cast(Entry, srsly.msgpack_loads(payload))

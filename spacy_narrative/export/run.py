@@ -5,7 +5,9 @@ import os
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -87,6 +89,63 @@ def _write(journal: Journal, output: Path, optional: Sequence[str]) -> None:
     os.replace(draft, output)
 
 
+class Run:
+    """Annotates documents in batches, and keeps count. A document that fails is reported, and passed over."""
+
+    def __init__(
+        self,
+        documents: Iterable[Document | InputError],
+        settings: Settings,
+        *,
+        texts: Path | None = None,
+        processes: int | None = None,
+        ray: str | None = None,
+    ) -> None:
+        self.tally, self._batches = Tally(), _batches(documents, SavedTexts(texts) if texts else None)
+        self._annotate = partial(annotate, settings, processes=processes, ray=ray)
+        self._described = {**asdict(settings), "texts": texts is not None, "version": version("spacy_narrative")}
+        self._described["cast"] = settings.cast and hashlib.sha256(ascii(settings.cast).encode()).hexdigest()[:12]
+        self.progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)
+
+    def _count(self, batch: Batch, errors: list[str]) -> None:
+        for error in errors:
+            self.progress.write(f"Skipped: {error}", file=sys.stderr)
+        unread = sum(isinstance(item, UnreadRecords) for item in batch)
+        self.tally.done += len(batch) - len(errors)
+        self.tally.failed += len(errors) - unread
+        self.tally.unread_files += unread
+        self.progress.update(len(batch))
+
+    def results(self) -> Iterator[tuple[Batch, Result]]:
+        under_way: deque[Batch] = deque()
+
+        def noted(batch: Batch) -> Batch:
+            under_way.append(batch)
+            return batch
+
+        for result in self._annotate(map(noted, self._batches)):
+            batch = under_way.popleft()
+            yield batch, result
+            for notice in result.notices:
+                self.progress.write(notice, file=sys.stderr)
+            self._count(batch, result.errors)
+
+    @contextmanager
+    def journalled(self, output: Path, *, restart: bool) -> Iterator[Journal]:
+        """Finish the run that the journal beside `output` has begun. The block writes the output from it."""
+        with self.progress, open_journal(output, self._described, restart=restart) as journal:
+            skipped = 0
+            for skipped, batch in enumerate(islice(self._batches, journal.batches), 1):
+                self._count(batch, journal.errors_of(skipped - 1, _digest(batch)))
+            if skipped < journal.batches:
+                raise journal.refusal("more documents")
+            if skipped:
+                self.progress.write(f"Resuming after {self.tally.done + self.tally.failed:,} documents.", sys.stderr)
+            for batch, result in self.results():
+                journal.append(_digest(batch), result)
+            yield journal
+
+
 def extract(
     paths: Sequence[Path],
     output: Path | None,
@@ -103,49 +162,13 @@ def extract(
         format_of(output)
     reading = reading or ReadOptions()
     documents = scan_documents(input_files(paths, output, reading), reading)
-    batches, tally = _batches(documents, SavedTexts(texts) if texts else None), Tally()
-    progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)
-
-    def count(batch: Batch, errors: list[str]) -> None:
-        for error in errors:
-            progress.write(f"Skipped: {error}", file=sys.stderr)
-        unread = sum(isinstance(item, UnreadRecords) for item in batch)
-        tally.done += len(batch) - len(errors)
-        tally.failed += len(errors) - unread
-        tally.unread_files += unread
-        progress.update(len(batch))
-
-    def results() -> Iterator[tuple[Batch, Result]]:
-        under_way: deque[Batch] = deque()
-
-        def noted(batch: Batch) -> Batch:
-            under_way.append(batch)
-            return batch
-
-        for result in annotate(settings, map(noted, batches), processes, ray):
-            batch = under_way.popleft()
-            yield batch, result
-            for notice in result.notices:
-                progress.write(notice, file=sys.stderr)
-            count(batch, result.errors)
-
-    with progress:
-        if output is None:
-            for _, result in results():
+    run = Run(documents, settings, texts=texts, processes=processes, ray=ray)
+    if output is None:
+        with run.progress:
+            for _, result in run.results():
                 sys.stdout.writelines(json_lines(map(unpack, result.payloads)))
-            return tally
-        described = {**asdict(settings), "texts": texts is not None, "version": version("spacy_narrative")}
-        described["cast"] = settings.cast and hashlib.sha256(ascii(settings.cast).encode()).hexdigest()[:12]
-        with open_journal(output, described, restart=restart) as journal:
-            skipped = 0
-            for skipped, batch in enumerate(islice(batches, journal.batches), 1):
-                count(batch, journal.errors_of(skipped - 1, _digest(batch)))
-            if skipped < journal.batches:
-                raise journal.refusal("more documents")
-            if skipped:
-                progress.write(f"Resuming after {tally.done + tally.failed:,} documents.", file=sys.stderr)
-            for batch, result in results():
-                journal.append(_digest(batch), result)
-            if tally.done or tally.is_clean:  # a run that read nothing leaves an earlier output alone
-                _write(journal, output, [*(VECTORS if settings.vectors else ()), *(["text_file"] if texts else [])])
-    return tally
+        return run.tally
+    with run.journalled(output, restart=restart) as journal:
+        if run.tally.done or run.tally.is_clean:  # a run that read nothing leaves an earlier output alone
+            _write(journal, output, [*(VECTORS if settings.vectors else ()), *(["text_file"] if texts else [])])
+    return run.tally

@@ -22,8 +22,11 @@ def atomic(path: Path) -> Iterator[Path]:
     try:
         yield draft
         if draft.is_dir() and path.is_dir():
-            shutil.rmtree(path)
-        os.replace(draft, path)
+            old = path.rename(draft.with_suffix(".old"))  # a kill while it is deleted must not leave half of it
+            draft.rename(path)
+            shutil.rmtree(old)
+        else:
+            os.replace(draft, path)
     finally:
         if draft.is_dir():
             shutil.rmtree(draft)

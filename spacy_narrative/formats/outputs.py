@@ -13,10 +13,12 @@ _OWN_START = re.compile(
     rb'\{"format": \d+, "doc_id": %b, "lemma": |(?:\xef\xbb\xbf)?format[,;]doc_id[,;]lemma[,;]kind[,;]'  # extract
     rb'|\{"format": \d+, (?:"doc_id": %b, "(?:speaker|source)"|"id": \d+, "name"): '  # quotes, network and cast
     rb"|(?:\xef\xbb\xbf)?format[,;](?:doc_id[,;](?:speaker|source)|id[,;]name[,;]aliases)[,;]"
-    rb'|\{"id": %b, "scores": \[[^\]]*\], "best": \d+(?:\}|, "explanation": )'  # score
+    rb'|\{"id": %b, "scores": \[[^\]]*\], "best": \d+(?:\}|, "(?:explanation|plausibility)": )'  # score
+    rb'|\{"id": %b, "coherence": |\{"format": \d+, "(?:rank|left|schema)": '  # score, search, similar, align, schemas
+    rb"|(?:\xef\xbb\xbf)?format[,;](?:rank|left|schema)[,;]"
     rb'|\{\s*"format": \d+,\s*"scorer": |InputStoryid,AnswerRightEnding\n'  # evaluate
     rb"|<!DOCTYPE html>\s*<html[^\n]*\n<meta http-equiv=\"Content-Security-Policy\"\s+content=\"default-src 'none'; "
-    rb"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>" % (_ID, _ID, _ID)  # render
+    rb"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>" % ((_ID,) * 4)  # render
 )
 
 

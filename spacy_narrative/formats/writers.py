@@ -78,14 +78,14 @@ def _write_csv(path: Path, records: Records, optional: Sequence[str]) -> None:
         writer.writerows(map(_csv_row, records()))
 
 
-def _write_parquet(path: Path, records: Records, optional: Sequence[str]) -> None:
+def event_schema(optional: Sequence[str] = ()) -> Any:
+    """`meta` is JSON text."""
     import pyarrow
-    from pyarrow import parquet
 
     text, number = pyarrow.string(), pyarrow.int64()
     place = [("text", text), ("start", number), ("end", number)]
     span = [*place, ("head", text), ("character", text), ("character_id", number)]
-    schema = pyarrow.schema(
+    return pyarrow.schema(
         [
             *[("format", number), ("doc_id", text), ("lemma", text), ("kind", text), *place],
             *((head, pyarrow.struct(place)) for head in HEADS),
@@ -106,6 +106,13 @@ def _write_parquet(path: Path, records: Records, optional: Sequence[str]) -> Non
             *zip(SITUATION, (text, number, text, number)),
         ]
     )
+
+
+def _write_parquet(path: Path, records: Records, optional: Sequence[str]) -> None:
+    import pyarrow
+    from pyarrow import parquet
+
+    schema = event_schema(optional)
     rows = ({**record, "meta": json.dumps(record["meta"], ensure_ascii=False)} for record in records())
     with parquet.ParquetWriter(path, schema) as writer:
         for group in minibatch(rows, _ROW_GROUP):

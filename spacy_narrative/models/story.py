@@ -74,6 +74,12 @@ class StoryModel(TorchModel):
         module_of(self).rarity.copy_(torch.from_numpy(plot_words.rarities(texts)))
 
     @torch.inference_mode()
+    def alone(self, rows: numpy.ndarray) -> numpy.ndarray:
+        """The part of each event's context vector that owes nothing to a scene."""
+        mix = module_of(self).mix
+        return numpy.asarray(mix.alone(mix.whiten(*self._tensors(rows))).cpu().numpy())
+
+    @torch.inference_mode()
     def contextualize(
         self, rows: numpy.ndarray, sections: numpy.ndarray, is_verb: numpy.ndarray, words: Iterable[Token]
     ) -> Contextualized:

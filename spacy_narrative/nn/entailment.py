@@ -37,7 +37,7 @@ class AdaptedEntailment(nn.Module):
         self.register_load_state_dict_post_hook(_forget_merged)
 
     def forward(self, base: PackedDeberta, batches: Sequence[Sequence[Sequence[int]]], parts: list[int]) -> Tensor:
-        """Batches of piece ids to one score an ending. `parts` counts each one's sequences, of which the worst decides."""
+        """Batches of piece ids to one score an ending. `parts` counts each one's sequences: the worst decides."""
         if self.training:
             self._merged.clear()
         logits = torch.cat([base(batch, self._dense) for batch in batches])

@@ -3,6 +3,7 @@
 import inspect
 import random
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -16,7 +17,7 @@ from thinc.api import Model, torch2xp, xp2torch
 
 from ..annotations import storage
 from ..annotations.records import CONTEXT, EVENT, STORY, ContextRecord, StoryRecord
-from ..errors import ModelError, PipelineError
+from ..errors import InputError, ModelError, PipelineError
 from ..extraction.draft import Draft
 from ..models import hub
 from ..models.clauses import Clause, clause_of
@@ -25,7 +26,7 @@ from ..models.encoder import EncoderSpec
 from ..models.fingerprints import fingerprint
 from ..models.recontext import build_recontext
 from ..models.story import Contextualized, StoryModel
-from ..models.vectors import Need, Vectors, check_encoder
+from ..models.vectors import Need, Vectors, check_encoder, encode
 from ..models.weights import Weights
 from ..models.wrapping import to_numpy
 from ..nn.story import matching_loss
@@ -103,8 +104,24 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
         offsets = list(map(draft.text.offset, predicates))
         for offset, token, context, weights in zip(offsets, predicates, output.vectors, output.attention):
             attention = storage.pack_weights((offsets[row] - offset, weight) for row, weight in weights.items())
-            draft.put(CONTEXT, token, ContextRecord(data=storage.pack_vector(context), attention=attention))
+            record = ContextRecord(data=storage.pack_vector(context), attention=attention, weights=self.weights_name)
+            draft.put(CONTEXT, token, record)
         draft.put(STORY, predicates[0], StoryRecord(data=storage.pack_vector(output.story_vector)))
+
+    def phrase_vector(self, doc: Doc) -> numpy.ndarray:
+        """To compare a parsed phrase with context vectors. It has no scene, and if it has no verb its head serves."""
+        [draft], model = self.prepare([doc]), self.ready()
+        found = [token for token, _ in draft.find(EVENT)] or [sentence.root for sentence in draft.text.sentences]
+        if not found:
+            raise InputError(f"The phrase {doc.text!r} has no words. Describe an event, such as 'a king returns'.")
+        clauses = [clause_of(token, draft.text.sentence_of(token), {own.i for own in found}) for token in found]
+        needs = model.clauses.needs_of(clauses) if isinstance(model, StoryModel) else [Need(self.spec, found)]
+        [vectors] = encode([draft], [needs], partial(self.encoder_in, self.nlp))
+        if isinstance(model, StoryModel):
+            rows = model.alone(model.clauses.rows(clauses, vectors))
+        else:
+            rows = contextualize_windows(model, vectors.of(self.spec, found), numpy.ones(len(found), bool)).vectors
+        return numpy.asarray(normalize(normalize(rows).sum(axis=0, keepdims=True))[0])
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
