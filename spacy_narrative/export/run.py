@@ -4,7 +4,7 @@ import hashlib
 import os
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import partial
@@ -12,6 +12,7 @@ from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 
+from spacy.language import Language
 from tqdm import tqdm
 
 from ..errors import InputError
@@ -21,7 +22,7 @@ from ..formats.folders import list_files
 from ..formats.outputs import check_spares, without_output
 from ..formats.saved_texts import SavedTexts
 from ..formats.writers import DOCBIN, WRITERS, format_of, json_lines, write_docbin
-from .annotator import Batch, Result, Settings, Task
+from .annotator import Annotator, Batch, Result, Settings, Task
 from .journal import Journal, journal_folder, open_journal
 from .records import unpack
 from .workers import annotate
@@ -100,9 +101,13 @@ class Run:
         texts: Path | None = None,
         processes: int | None = None,
         ray: str | None = None,
+        nlp: Language | None = None,
     ) -> None:
+        """`nlp` runs in this process, in place of the pipeline that the settings describe."""
         self.tally, self._batches = Tally(), _batches(documents, SavedTexts(texts) if texts else None)
-        self._annotate = partial(annotate, settings, processes=processes, ray=ray)
+        self._annotate: Callable[[Iterable[Batch]], Iterator[Result]] = (
+            partial(annotate, settings, processes=processes, ray=ray) if nlp is None else partial(map, Annotator(settings, nlp))
+        )
         self._described = {**asdict(settings), "texts": texts is not None, "version": version("spacy_narrative")}
         self._described["cast"] = settings.cast and hashlib.sha256(ascii(settings.cast).encode()).hexdigest()[:12]
         self.progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)

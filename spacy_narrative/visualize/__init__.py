@@ -1,1 +1,1 @@
-"""Docs to HTML."""
+"""Docs and results to HTML."""

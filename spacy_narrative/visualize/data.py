@@ -1,16 +1,18 @@
-"""What the page shows of a Doc, as plain data. Positions count events and tokens, never characters."""
+"""What the page's script knows of a Doc, as plain data. Events, sentences and chapters go by their numbers."""
 
+from bisect import bisect_right
 from typing import Any
 
 import numpy
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
-from ..annotations import storage
-from ..annotations.views import Event, character_name, get_characters
+from ..analysis.network import character_network
+from ..annotations.views import Event, get_chapters, get_character, get_characters, get_quotes
+from ..export.characters import CAST_COLUMNS, cast_rows
 from ..extraction.text.marks import plain_text
-from ..extraction.text.tidy import Tidy
+from ..extraction.text.sentences import sentences_of
 
-_SIMILAR, _ATTENDED = 5, 9
+_SIMILAR, _ATTENDED = 5, 5
 _ROWS_AT_ONCE = 512
 
 
@@ -33,44 +35,56 @@ def most_similar(events: list[Event]) -> list[list[tuple[int, float]]]:
     return nearest
 
 
-def _event_data(event: Event, similar: list[tuple[int, float]], numbers: dict[Event, int]) -> dict[str, Any]:
+def _role(role: str, span: Span) -> tuple[str, str, int | None]:
+    character = get_character(span)
+    return role, plain_text(span.text), character and character.id
+
+
+def _event_data(event: Event, sentence: Span, numbers: dict[Event, int]) -> dict[str, Any]:
     roles = [*(("agent", span) for span in event.agents), *(("patient", span) for span in event.patients)]
-    status = {
-        "negated": event.negated,
-        "not realis": not event.realis,
-        "passive": event.passive,
-        "quoted": event.quoted,
-    }
+    status = {"negated": event.negated, "unreal": not event.realis, "passive": event.passive, "quoted": event.quoted}
+    before = sentence.doc[sentence.start : event.predicate.i].text_with_ws
     return {
         "label": repr(event),
-        "roles": [[role, plain_text(span.text), character_name(span)] for role, span in (*roles, *event.obliques)],
+        "lemma": event.lemma,
+        "roles": [_role(role, span) for role, span in (*roles, *event.obliques)],
         "status": [name for name, applies in status.items() if applies],
-        "attention": [(numbers[other], round(weight, 2)) for other, weight in event.attention[:_ATTENDED]],
-        "similar": similar,
+        # Where its verb stands in its sentence, as JavaScript counts.
+        "at": len(" ".join(f"{before}x".split()).encode("utf-16-le", "replace")) // 2 - 1,
+        "attention": [(numbers[own], round(weight, 2)) for own, weight in event.attention[: _ATTENDED + 1] if own != event],
     }
+
+
+def _character_data(doc: Doc, numbers: dict[Event, int]) -> list[dict[str, Any]]:
+    """Those whom a cast lists come first, by how much they do and say."""
+    rows = {row["id"]: row for row in cast_rows([doc])}
+    return [
+        {
+            **{"id": own.id, "name": own.name, "aliases": own.aliases, "kind": own.kind, "gender": own.gender},
+            **{"mentions": len(own.mentions), "quotes": len(own.quotes), "row": rows.get(own.id)},
+            "chain": [(numbers[event], role) for event, role in zip(own.events, own.roles)],
+        }
+        for own in sorted(get_characters(doc), key=lambda own: (own.id not in rows, -len(own.events) - len(own.quotes)))
+    ]
 
 
 def page_data(doc: Doc, events: list[Event]) -> dict[str, Any]:
     numbers = {event: number for number, event in enumerate(events)}
-    characters = sorted(get_characters(doc), key=lambda character: -len(character.events))
+    sentences, chapters, quotes = list(sentences_of(doc)), get_chapters(doc), [own.to_dict() for own in get_quotes(doc)]
+    sentence_starts, chapter_starts = ([span.start for span in spans] for spans in (sentences, chapters))
+    quote_starts, described = [own["start"] for own in quotes], []
+    for event, similar in zip(events, most_similar(events)):
+        word = event.predicate
+        sentence, quote = bisect_right(sentence_starts, word.i) - 1, bisect_right(quote_starts, word.idx) - 1
+        is_spoken = quote >= 0 and word.idx < quotes[quote]["end"]
+        situation = {"sentence": sentence, "speaker": quotes[quote]["speaker_id"] if is_spoken else None}
+        described.append({**_event_data(event, sentences[sentence], numbers), **situation, "similar": similar})
+    ties = character_network(doc).edges(data=True)
     return {
-        "events": [_event_data(event, similar, numbers) for event, similar in zip(events, most_similar(events))],
-        "characters": [
-            {"name": c.name, "chain": [(numbers[event], role) for event, role in zip(c.events, c.roles)]}
-            for c in characters
-            if c.events
-        ],
+        "events": described,
+        "sentences": [(" ".join(own.text.split()), bisect_right(chapter_starts, own.start) - 1) for own in sentences],
+        "chapters": [own.label_ for own in chapters],
+        "characters": _character_data(doc, numbers),
+        "ties": [(source, target, own["speaks_to"], own["acts_on"]) for source, target, own in ties],
+        "castColumns": CAST_COLUMNS,
     }
-
-
-def ending_data(doc: Doc) -> list[tuple[str, float, list[tuple[str, float]]]]:
-    """Each scored ending, with the sentences that moved its probability, the strongest first."""
-    scores = doc.user_data.get(storage.doc_key("ending_scores"))
-    if not scores:
-        return []
-    tidy = Tidy(doc)
-    moves = list(zip((tidy.source_span(sentence).text for sentence in tidy.sentences), doc._.ending_explanation))
-    return [
-        (ending, score, sorted(((text, own[i]) for text, own in moves), key=lambda move: -abs(move[1])))
-        for i, (ending, score) in enumerate(zip(doc._.endings, scores))
-    ]

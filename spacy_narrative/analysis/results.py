@@ -1,0 +1,113 @@
+"""What a collection and an alignment give. A collection's events are exported records."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from ..annotations.views import Event
+
+Record = dict[str, Any]
+
+
+def describe(event: Event | Record) -> str:
+    """As an `Event` prints: "flatter(the fox, the crow)"."""
+    if isinstance(event, Event):
+        return repr(event)
+    roles = (" + ".join(" ".join(own["text"].split()) for own in event[role]) or "-" for role in ("agents", "patients"))
+    return f"{'not ' * event['negated']}{event['lemma']}({', '.join(roles)})"
+
+
+@dataclass(frozen=True)
+class Hit:
+    """An event of a collection."""
+
+    doc_id: str
+    score: float
+    """Its cosine with the query, or in a schema with the mean of its step."""
+    event: Record
+    """The record that `extract` writes."""
+    row: int = 0
+    """Its place in the collection's events and vectors."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __repr__(self) -> str:
+        return f"Hit({self.doc_id!r}, {self.score:.2f}, {describe(self.event)})"
+
+
+@dataclass(frozen=True)
+class Match:
+    """Two events that tell the same thing. From `align` they are `Event`s, and from a collection they are records."""
+
+    left: Any
+    right: Any
+    score: float
+    """Their cosine."""
+
+    def to_dict(self) -> dict[str, Any]:
+        left, right = (own.to_dict() if isinstance(own, Event) else own for own in (self.left, self.right))
+        return {"left": left, "right": right, "score": self.score}
+
+    def __repr__(self) -> str:
+        return f"Match({describe(self.left)}, {describe(self.right)}, {self.score:.2f})"
+
+
+@dataclass(frozen=True)
+class Similar:
+    """A document that is like another."""
+
+    doc_id: str
+    score: float
+    events: list[Match]
+    """What the two share, in the order of the one that was asked about, which is on the left."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"doc_id": self.doc_id, "score": self.score, "events": [match.to_dict() for match in self.events]}
+
+    def __repr__(self) -> str:
+        return f"Similar({self.doc_id!r}, {self.score:.2f}, {len(self.events)} shared events)"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One kind of event in a schema."""
+
+    label: str
+    participants: dict[str, list[str]]
+    """The usual words for its "agents" and its "patients", the commonest first."""
+    hits: list[Hit] = field(repr=False)
+    """All its events, the most typical first."""
+
+    @property
+    def support(self) -> int:
+        """How many documents have it."""
+        return len({hit.doc_id for hit in self.hits})
+
+    @property
+    def examples(self) -> list[Hit]:
+        """The most typical events of three documents."""
+        firsts: dict[str, Hit] = {}
+        for hit in self.hits:
+            firsts.setdefault(hit.doc_id, hit)
+        return list(firsts.values())[:3]
+
+    def to_dict(self) -> dict[str, Any]:
+        own = {"label": self.label, "participants": self.participants, "support": self.support}
+        return {**own, "hits": [hit.to_dict() for hit in self.hits]}
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A sequence of events that many stories share."""
+
+    label: str
+    steps: list[Step]
+    """In their usual order."""
+    support: int
+    """How many documents have two or more of its steps."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"label": self.label, "support": self.support, "steps": [step.to_dict() for step in self.steps]}
+
+    def __repr__(self) -> str:
+        return f"Schema({self.label!r}, {len(self.steps)} steps, {self.support} documents)"

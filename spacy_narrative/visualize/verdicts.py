@@ -1,0 +1,48 @@
+"""What `ending_scorer` has set, as HTML: the endings, and coherence along the story."""
+
+from html import escape
+
+from spacy.tokens import Doc
+
+from ..annotations import storage
+from ..annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
+from ..extraction.text.tidy import Tidy
+from .shell import bar
+
+_MOVES_SHOWN, _WEAK = 3, 0.5
+_POINTS = (
+    " Under each are the sentences that moved it most: +12 points means that its share would be 12 percentage points"
+    " lower without that sentence."
+)
+
+
+def _sentences(doc: Doc) -> list[str]:
+    tidy = Tidy(doc)
+    return [escape(tidy.source_span(sentence).text) for sentence in tidy.sentences]
+
+
+def endings(doc: Doc) -> str:
+    if not (scores := doc.user_data.get(storage.doc_key("ending_scores"))):
+        return ""
+    moves, alone, items = list(zip(_sentences(doc), doc._.ending_explanation)), get_ending_plausibility(doc), []
+    for i, (ending, score) in enumerate(zip(doc._.endings, scores)):
+        strongest = sorted(((own[i], text) for text, own in moves), key=lambda move: -abs(move[0]))[:_MOVES_SHOWN]
+        reasons = "".join(f"<li><b>{100 * move:+.1f} points</b> {text}</li>" for move, text in strongest)
+        badge = ' <span class="badge">labelled as right</span>' * (i == doc._.ending_label)
+        plausible = f' <span class="note">Judged alone, {alone[i]:.0%} plausible.</span>' if alone[i:] else ""
+        line = f"<b>{score:.1%}</b> {escape(ending)}{badge}{plausible}"
+        items.append(f'<li>{line}{bar(score)}<ul class="moves">{reasons}</ul></li>')
+    note = f'<p class="note">The endings share 100% between them.{_POINTS if moves else ""}</p>'
+    return f'<div class="verdict endings" tabindex="0"><h2>Endings</h2>{note}<ul>{"".join(items)}</ul></div>'
+
+
+def coherence(doc: Doc) -> str:
+    if (whole := get_story_coherence(doc)) is None:
+        return ""
+    flag = ' <span class="badge">does not follow</span>'
+    items = "".join(
+        f"<li><b>{score:.0%}</b> {text}{flag * (score < _WEAK)}{bar(score)}</li>"
+        for text, score in zip(_sentences(doc)[1:], get_sentence_coherence(doc))
+    )
+    note = '<p class="note">How likely each sentence is to follow from those before it.</p>'
+    return f'<div class="verdict coherence" tabindex="0"><h2>Coherence: {whole:.2f}</h2>{note}<ul>{items}</ul></div>'
