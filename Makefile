@@ -1,14 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOG := .venv/make.log
-EXTRAS := dev,ray
+EXTRAS := dev,docs,ray
 RUN := $(BIN)/python -m spacy project run
 # Say what is happening, and show the detail only if it fails.
 step = @echo "$(1)"; ($(2)) >>$(LOG) 2>&1 || { tail -n 30 $(LOG); echo "That failed. All the output is in $(LOG)."; exit 1; }
+# The accessibility checker, whose tests skip where there is no npm.
+AXE := $(if $(shell command -v npm),.venv/node_modules/axe-core)
 # Each worker loads its own models, and takes one core.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: all lint quick test
+.PHONY: all docs lint quick test
 
 # Set up, run the main workflow, and show one story.
 all: .venv/ready
@@ -26,11 +28,17 @@ lint: .venv/ready
 	$(BIN)/lint-imports
 	$(BIN)/mypy
 
+docs: .venv/ready
+	$(BIN)/mkdocs build --strict
+
 quick: lint
 	$(PYTEST) -m "not slow"
 
-test: lint
+test: lint $(AXE)
 	$(PYTEST)
+
+.venv/node_modules/axe-core: | .venv/ready
+	$(call step,Getting axe-core,npm install --prefix .venv axe-core@4.14.1)
 
 .venv/ready: pyproject.toml constraints.txt
 	@$(PYTHON) -m venv .venv

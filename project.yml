@@ -11,6 +11,8 @@ vars:
   # Documents to take from each file for next-event prediction.
   articles: 1100
   plots_and_tales: 120
+  # For training the judges. Use float32 where `lscpu` lists no avx512_bf16.
+  precision: bfloat16
 
   # Shorthand for the scripts below.
   narrative: "python -m spacy narrative"
@@ -24,6 +26,11 @@ vars:
   after: "--components.event_extractor.pretrained"
   story: "${vars.train} configs/story.cfg --paths.train corpus/story/train.jsonl --paths.dev corpus/story/dev.jsonl"
   on_the_mix: "--components.recontextualizer.pretrained training/story/model-last --components.recontextualizer.model.objective"
+  linker: "${vars.train} configs/linker.cfg"
+  linked: "--components.character_linker.pretrained"
+  judge: "${vars.train} configs/judge.cfg --paths.dev corpus/judge/watched.jsonl --vars.precision ${vars.precision}"
+  large: "--vars.encoder cross-encoder/nli-deberta-v3-large@bab4bc7178836f731dcfd18c06ca9def0a137712 --vars.layers 10"
+  short: "--measure cloze --measure codah --measure pasta --measure union"
   cloze_test: "corpus/cloze/test.jsonl"
   ecare_test: "corpus/entailment/ecare.jsonl --no-controls"
   pairs_test: "assets/flipped_pairs.jsonl --pairs --no-controls"
@@ -36,6 +43,12 @@ vars:
   aesop: "https://codeload.github.com/tanzir5/alignment_tool2.0/zip/a8d9957e8e955be08fa078dbee30b08bb21a8ee7"
   folktales: "https://raw.githubusercontent.com/j-hagedorn/trilogy/722e6072173fdd19239e5ffdb13098b55e3a071a/data"
   ecare: "https://raw.githubusercontent.com/Waste-Wood/e-CARE/c3b52648adcc919303a297a377811e24d703e197/dataset/Causal_Reasoning"
+  pdnc: "https://codeload.github.com/Priya22/project-dialogism-novel-corpus/zip/6fda0a78bda5e9da0854f7befb5dab268abefb7e"
+  fantasycoref: "https://codeload.github.com/emorynlp/FantasyCoref/zip/241a1dc99c28975c0df424ea1c6d2d2040a97d09"
+  gap: "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f2"
+  codah: "https://raw.githubusercontent.com/Websail-NU/CODAH/acf7ffa4041ade86c6f7dd2f92fb08c957350280/data"
+  pasta: "https://raw.githubusercontent.com/StonyBrookNLP/pasta/20e903508eefb0ef2ff503e7e31dbae2769a4132/data"
+  union: "https://raw.githubusercontent.com/thu-coai/UNION/b43a6db9cdeec85f867a3a3b8671da53c99a1b99/Data/ROCStories/ant_data"
 
 directories: ["assets", "configs", "corpus", "training", "metrics", "packages"]
 
@@ -57,12 +70,21 @@ assets:
   - {dest: assets/folktales/aat.csv, extra: true, url: "${vars.folktales}/aat.csv", description: "Folktales with their types (CC BY-NC)"}
   - {dest: assets/ecare/train.jsonl, extra: true, url: "${vars.ecare}/train.jsonl", description: "e-CARE train (MIT)"}
   - {dest: assets/ecare/dev.jsonl, extra: true, url: "${vars.ecare}/dev.jsonl", description: "e-CARE dev (MIT)"}
+  - {dest: assets/pdnc.zip, extra: true, url: "${vars.pdnc}", description: "PDNC (no licence stated)"}
+  - {dest: assets/fantasycoref.zip, extra: true, url: "${vars.fantasycoref}", description: "FantasyCoref (no licence stated)"}
+  - {dest: assets/gap/gap-development.tsv, extra: true, url: "${vars.gap}/gap-development.tsv", description: "GAP (Apache-2.0)"}
+  - {dest: assets/codah/full_data.tsv, extra: true, url: "${vars.codah}/full_data.tsv", description: "CODAH (ODC-By)"}
+  - {dest: assets/pasta/val_data.jsonl, extra: true, url: "${vars.pasta}/val_data.jsonl", description: "PASTA val (no licence stated)"}
+  - {dest: assets/union/ant_data.txt, extra: true, url: "${vars.union}/ant_data.txt", description: "UNION's ratings (no licence stated)"}
 
 workflows:
   all: [convert, featurize, pretrain-masked, pretrain-binary, train, evaluate, assemble, package]
   entailment: [convert, entailment-data, train-entailment, train-contrast, train-outcomes, evaluate-entailment]
   events: [train-events, train-litbank, train-characters, evaluate-events]
   reader: [reader-1, reader-2, reader-3, reader-4, evaluate-reader]
+  linker: [linker-mentions, linker-pairs, linker-choices, evaluate-linker]
+  judge: [convert, judge-data, train-judge, train-large-judge, evaluate-judges]
+  collections: [evaluate-collections]
   story: [story-data, fit-story, train-story, evaluate-story]
   features: [table-features]
   lstm: [table-lstm]
@@ -239,6 +261,73 @@ commands:
       - ${vars.step} pronouns training/characters/model-last --output metrics/characters.json
     no_skip: true
 
+  # The neural linker, one part at a time. The reader's pass over the corpora is made once, and kept in cache/.
+  - name: linker-mentions
+    help: "Train the part that tells which phrases are someone"
+    script: ["${vars.linker} --output training/linker-mentions"]
+    deps: [configs/linker.cfg]
+    outputs: [&spotter training/linker-mentions/model-last/character_linker]
+
+  - name: linker-pairs
+    help: "Train the part that scores pairs of references"
+    script:
+      - ${vars.linker} --output training/linker-pairs ${vars.linked} training/linker-mentions/model-last
+        --vars.part pairs --vars.steps 5000 --vars.lessons 4
+    deps: [*spotter]
+    outputs: [&pairs training/linker-pairs/model-last/character_linker]
+
+  - name: linker-choices
+    help: "Train the part that chooses an entity, on texts that the pair scorer has not seen"
+    script:
+      - ${vars.linker} --output training/linker ${vars.linked} training/linker-pairs/model-last --vars.part choices
+    deps: [*pairs]
+    outputs: [training/linker/model-last/character_linker]
+
+  - name: evaluate-linker
+    help: "Measure who is who, and who speaks"
+    script:
+      - ${vars.step} mentions --weights training/linker/model-last --output metrics/mentions.json
+      - ${vars.step} speakers --weights training/linker/model-last --output metrics/speakers.json
+    no_skip: true
+
+  # The judges.
+  - name: judge-data
+    help: "Mix Story Cloze, CODAH, e-CARE, Possible Stories and flawed ROCStories"
+    script: ["${vars.step} judge-data corpus/cloze --output corpus/judge"]
+    no_skip: true
+
+  - name: train-judge
+    help: "Train entailment-base, and calibrate it"
+    script:
+      - ${vars.judge} --paths.train corpus/judge/base.jsonl --output training/judge-base
+      - ${vars.step} calibrate training/judge-base/model-last corpus/judge/dev.jsonl --precision ${vars.precision}
+        --output training/judge-base/weights
+    deps: [corpus/judge, configs/judge.cfg]
+    outputs: [training/judge-base/weights]
+
+  - name: train-large-judge
+    help: "The same for entailment-large"
+    script:
+      - ${vars.judge} ${vars.large} --paths.train corpus/judge/large.jsonl --output training/judge-large
+      - ${vars.step} calibrate training/judge-large/model-last corpus/judge/dev.jsonl --precision ${vars.precision}
+        --output training/judge-large/weights
+    deps: [corpus/judge, configs/judge.cfg]
+    outputs: [training/judge-large/weights]
+
+  - name: evaluate-judges
+    help: "Measure both, the first release's scorer and the untrained model, on what people wrote and rated"
+    script:
+      - ${vars.step} judge training/judge-base/weights --output metrics/judge_base.json
+      - ${vars.step} judge training/judge-large/weights --precision ${vars.precision} --output metrics/judge_large.json
+      - ${vars.step} judge entailment --precision ${vars.precision} --output metrics/judge_entailment.json ${vars.short}
+      - ${vars.step} judge untrained --precision ${vars.precision} --output metrics/judge_untrained.json ${vars.short}
+    no_skip: true
+
+  - name: evaluate-collections
+    help: "Measure similar stories, alignment, schemas and search by phrase"
+    script: ["${vars.step} collections --output metrics/collections.json"]
+    no_skip: true
+
   # Context vectors.
   - name: story-data
     help: "Gather ROCStories, fairy tales and film plots"
@@ -290,10 +379,13 @@ commands:
 
   # A release.
   - name: ship
-    help: "Copy the weights of the workflows all, entailment, reader, events and story into the package"
+    help: "Copy the weights of the workflows all, entailment, judge, reader, events, linker and story into the package"
     script:
       - ${vars.step} ship training/recontext/weights recontext
       - ${vars.step} ship training/entailment/weights entailment
+      - ${vars.step} ship training/judge-base/weights entailment-base
+      - ${vars.step} ship training/judge-large/weights entailment-large
+      - ${vars.step} ship training/linker/model-last/character_linker linker
       - ${vars.step} ship training/reader/model-last/event_extractor reader
       - ${vars.step} ship training/story/model-last/recontextualizer story
       - ${vars.step} ship training/events/weights events

@@ -10,7 +10,7 @@ from spacy_narrative.errors import check_option
 from spacy_narrative.evaluation.metrics import FORMAT
 from spacy_narrative.formats.files import read_json, write_json
 
-from . import memory, precision, speed
+from . import books, memory, precision, shelves, speed
 
 OUTPUT = Path("metrics/performance.json")
 _PARTS = (
@@ -19,7 +19,13 @@ _PARTS = (
     speed.reader,
     speed.contexts,
     speed.entailment,
+    speed.long_story,
     speed.scaling,
+    books.linker,
+    books.moby_dick,
+    shelves.search,
+    shelves.alignment,
+    shelves.schemas,
     memory.novel,
     memory.corpus,
     precision.float32,
@@ -37,4 +43,5 @@ def main(
         write_json(OUTPUT, {**(read_json(OUTPUT) if OUTPUT.exists() else {"format": FORMAT}), name: figures})
 
 
-typer.run(friendly(main))
+if __name__ == "__main__":
+    typer.run(friendly(main))

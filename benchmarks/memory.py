@@ -1,4 +1,4 @@
-"""The peak memory of `spacy narrative extract`. It needs Linux."""
+"""The peak memory of commands. It needs Linux."""
 
 import subprocess
 import sys
@@ -17,8 +17,8 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def _peak_gigabytes(source: Path, output: Path, *options: str) -> float:
-    command = [sys.executable, "-m", "spacy", "narrative", "extract", str(source), "--output", str(output), *options]
+def peak_gigabytes(*arguments: str | Path) -> float:
+    command = [sys.executable, "-m", "spacy", "narrative", *map(str, arguments)]
     kibibytes = subprocess.check_output([sys.executable, "-c", _LAUNCHER, *command])
     return int(kibibytes) * 1024 / 1e9
 
@@ -26,7 +26,8 @@ def _peak_gigabytes(source: Path, output: Path, *options: str) -> float:
 def novel() -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "events.jsonl")
-        gigabytes = _peak_gigabytes(locate.find("novels/alices_adventures_in_wonderland.txt"), output, "--vectors")
+        alice = locate.find("novels/alices_adventures_in_wonderland.txt")
+        gigabytes = peak_gigabytes("extract", alice, "--output", output, "--vectors")
         with output.open("rb") as lines:
             return {"gigabytes": gigabytes, "events": sum(1 for _ in lines)}
 
@@ -37,7 +38,6 @@ def corpus() -> dict[str, Any]:
         for count in counts:
             with locate.find("documents/movie_plots.jsonl").open("rb") as lines:
                 Path(folder, "plots.jsonl").write_bytes(b"".join(islice(lines, count)))
-            peaks.append(
-                _peak_gigabytes(Path(folder, "plots.jsonl"), Path(folder, "events.parquet"), "--events=events")
-            )
+            options = "--output", Path(folder, "events.parquet"), "--events=events"
+            peaks.append(peak_gigabytes("extract", Path(folder, "plots.jsonl"), *options))
     return {"documents": counts, "gigabytes": peaks}

@@ -157,6 +157,20 @@ def entailment() -> dict[str, Any]:
     return {"n": len(stories), "plain_seconds": timed(plain, stories)[0], "seconds": ours}
 
 
+def long_story() -> dict[str, Any]:
+    """The default scorer on a story of 3,000 words and on one of 300, each with two endings and read for the first time."""
+    nlp, words = spacy.blank("en"), locate.find(ALICE).read_text(encoding="utf-8").split()
+    nlp.add_pipe("ending_scorer")
+
+    def seconds(start: int, size: int) -> float:
+        story = " ".join(words[start : start + size])
+        return timeit(lambda: nlp(make_story(nlp, story, ["She woke up.", "She ran."])), number=1)
+
+    seconds(0, 300)
+    short, long = numpy.median([[seconds(at, 300), seconds(at + 300, 3000)] for at in (1000, 5000, 9000)], axis=0)
+    return {"ratio": long / short, "seconds": long}
+
+
 def scaling() -> dict[str, Any]:
     """One text and ten times as much of it, through all the components."""
     names = ("event_extractor", "character_linker", "verb_embedder", "recontextualizer")

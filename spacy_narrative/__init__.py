@@ -1,7 +1,10 @@
 """Events, characters and story endings for spaCy."""
 
+from importlib import import_module
 from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
 
+from .analysis.results import Hit, Match, Schema, Similar, Step
 from .annotations.extensions import register_extensions
 from .annotations.extensions import register_where_absent as _register_where_absent
 from .annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
@@ -13,13 +16,27 @@ from .formats.documents import read_documents
 from .formats.stories import read_stories
 from .visualize.display import render
 
+if TYPE_CHECKING:
+    from .analysis.alignment import align
+    from .analysis.collection import Collection
+
+# spaCy imports this package for every pipeline, so what needs torch or scikit-learn waits until it is asked for.
+_LAZY = {"Collection": ".analysis.collection", "align": ".analysis.alignment"}
+
 __version__ = version("spacy_narrative")
 __all__ = [
     "Character",
+    "Collection",
     "Event",
+    "Hit",
+    "Match",
     "NarrativeError",
     "NarrativeWarning",
     "Quote",
+    "Schema",
+    "Similar",
+    "Step",
+    "align",
     "get_chapters",
     "get_character",
     "get_ending_plausibility",
@@ -34,5 +51,12 @@ __all__ = [
     "register_extensions",
     "render",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)
+
 
 _register_where_absent()

@@ -25,7 +25,9 @@ _SKIP_COST, _BACK_COST, _STAY_COST, _JUMP = 0.2, 1.8, 0.5, 0.004
 _SENTENCE_BELIEF, _EVENT_BELIEF = 0.38, 0.4
 _NEAR = 60
 _DISTANCES = numpy.arange(-_NEAR, _NEAR + 1)
-_MOVES = _JUMP + numpy.exp(numpy.where(_DISTANCES > 0, _SKIP_COST * (1 - _DISTANCES), _BACK_COST * _DISTANCES - _STAY_COST))
+_MOVES = _JUMP + numpy.exp(
+    numpy.where(_DISTANCES > 0, _SKIP_COST * (1 - _DISTANCES), _BACK_COST * _DISTANCES - _STAY_COST)
+)
 
 
 class Alignment(list[Match]):
@@ -64,7 +66,9 @@ def _beliefs(own: numpy.ndarray, other: numpy.ndarray) -> csr_array:
         backward[i] /= backward[i].sum()
     likeness = (1 + _COSINE_WEIGHT * (cosines - _USUAL_COSINE)).clip(max=2) * (cosines >= _LEAST_COSINE)
     beliefs = normalize(forward * backward, "l1") * likeness
-    return csr_array((beliefs.ravel(), places.ravel(), numpy.arange(len(own) + 1) * places.shape[1]), (len(own), len(other)))
+    return csr_array(
+        (beliefs.ravel(), places.ravel(), numpy.arange(len(own) + 1) * places.shape[1]), (len(own), len(other))
+    )
 
 
 def _members(sentences: numpy.ndarray) -> csr_array:
@@ -112,6 +116,8 @@ def align(left: Doc | Span, right: Doc | Span) -> list[Match]:
     ours, theirs = list(get_events(left)), list(get_events(right))
     sides = _side(left, ours), _side(right, theirs)
     if len(weights := sorted({str(own[0].context_weights) for own in (ours, theirs) if own})) > 1:
-        raise InputError(f"The tellings have vectors from different weights, {' and '.join(weights)}. Use one pipeline.")
+        raise InputError(
+            f"The tellings have vectors from different weights, {' and '.join(weights)}. Use one pipeline."
+        )
     matches = (Match(ours[i], theirs[j], score) for i, j, score in zip(*(own.tolist() for own in matched_rows(*sides))))
     return Alignment(matches, left, right)

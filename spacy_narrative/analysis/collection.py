@@ -4,7 +4,6 @@ import difflib
 import json
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -133,6 +132,12 @@ class Collection:
     def doc_ids(self) -> list[str]:
         return list(self._numbers)
 
+    @property
+    def titles(self) -> list[str]:
+        """Each document's title where it has one, and else its id."""
+        metas = map(json.loads, self.shelf.documents["meta"].to_pylist())
+        return [str(meta.get("title") or doc_id) for doc_id, meta in zip(self._numbers, metas)]
+
     def __len__(self) -> int:
         return len(self._numbers)
 
@@ -160,10 +165,20 @@ class Collection:
         found = zip(self._records(rows), scores.tolist(), rows.tolist())
         return [Hit(record["doc_id"], score, record, row) for record, score, row in found]
 
+    def hit(self, row: int) -> Hit:
+        """The event in this row of the collection, to search by."""
+        if not 0 <= row < len(self.shelf.events):
+            raise InputError(f"The collection has {len(self.shelf.events):,} events, and no row {row}. Count from 0.")
+        return self._hits(numpy.array([row]), numpy.ones(1))[0]
+
     def events(self, doc_id: str) -> list[Record]:
         """A document's events, as the records that `extract` writes."""
         rows = self._rows(self._number(doc_id))
         return self._records(range(rows.start, rows.stop))
+
+    def vectors(self, doc_id: str) -> numpy.ndarray:
+        """(events, width): a document's context vectors, each of length 1."""
+        return self.shelf.vectors[self._rows(self._number(doc_id))].astype(numpy.float32)
 
     def _phrase_vector(self, phrase: str) -> numpy.ndarray:
         if self._phrase_nlp is None:
@@ -223,7 +238,9 @@ class Collection:
     def align(self, left: str, right: str) -> list[Match]:
         """As the function `align`, for two of its documents."""
         ours, theirs = (self._rows(self._number(doc_id)) for doc_id in (left, right))
-        sides = [(self.shelf.vectors[own], self.shelf.events["sentence_start"][own].to_numpy()) for own in (ours, theirs)]
+        sides = [
+            (self.shelf.vectors[own], self.shelf.events["sentence_start"][own].to_numpy()) for own in (ours, theirs)
+        ]
         i, j, scores = matched_rows(*sides)
         return list(map(Match, self._records(ours.start + i), self._records(theirs.start + j), scores.tolist()))
 
@@ -237,12 +254,13 @@ class Collection:
         found = likest(self.shelf, self._edges, self._number(doc_id), k)
         return [Similar(ids[number], score, self.align(doc_id, ids[number])) for number, score in found]
 
-    def schemas(self, *, min_support: int | None = None) -> list[Schema]:
+    def schemas(self, *, min_support: int | None = None, progress: bool = False) -> list[Schema]:
         """The recurring sequences of events, the commonest first.
 
         Args:
             min_support: How many documents a step must occur in: 3, or 2 in a collection of under 20.
+            progress: Whether to show a bar on standard error.
         """
         if min_support is not None and min_support < 2:
             raise InputError(f"min_support is {min_support}. A step recurs in 2 or more documents.")
-        return induce_schemas(self.shelf, self._hits, min_support or (3 if len(self) >= 20 else 2))
+        return induce_schemas(self.shelf, self._hits, min_support or (3 if len(self) >= 20 else 2), progress)

@@ -20,7 +20,9 @@ def product(vectors: numpy.ndarray, other: numpy.ndarray) -> numpy.ndarray:
 
 
 def _rounded(rows: numpy.ndarray) -> numpy.ndarray:
-    return numpy.asarray((rows * 254).round().clip(-127, 127), numpy.int8)  # a unit vector seldom has a half on one axis
+    return numpy.asarray(
+        (rows * 254).round().clip(-127, 127), numpy.int8
+    )  # a unit vector seldom has a half on one axis
 
 
 def sketch_of(vectors: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import typer
 from spacy.cli import app as spacy_app
 
-from . import characters, documents, setup, steps, stories
+from . import characters, collections, documents, setup, steps, stories
 from .output import friendly
 
 narrative = typer.Typer(help="Events, characters and story endings.", no_args_is_help=True)
@@ -20,8 +20,14 @@ _COMMANDS: list[Callable[..., None]] = [
     characters.cast,
     characters.quotes,
     characters.network,
+    collections.index,
+    collections.search,
+    collections.similar,
+    collections.align,
+    collections.schemas,
 ]
 for command in _COMMANDS:
     narrative.command()(friendly(command))
+narrative.command("map")(friendly(collections.draw_map))
 narrative.add_typer(steps.app, name="step")
 spacy_app.add_typer(narrative, name="narrative")

@@ -21,6 +21,9 @@ Paths = Annotated[
     list[Path], Argument(help="Folders, or text, Markdown, HTML, EPUB, DOCX, table or JSON files. - is standard input.")
 ]
 Linker = Annotated[str | None, Option(help='The character linker\'s weights: "linker", "characters" or a path.')]
+Processes = Annotated[int | None, Option("--processes", "-n", min=1, help="Workers, each with a model.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help='Run on this Ray cluster, or on "local".')]
+Restart = Annotated[bool, Option("--restart", help="Discard an unfinished run, and do not resume it.")]
 CastFile = Annotated[Path | None, Option("--cast", help="A corrected cast, as the command `cast` writes one.")]
 
 
@@ -54,9 +57,9 @@ def extract(
     events: Events = None,
     precision: Annotated[str | None, Option(help="The encoder's precision: int8 or float32.")] = None,
     pipeline: Pipeline = "en_core_web_sm",
-    processes: Annotated[int | None, Option("--processes", "-n", min=1, help="Workers, each with a model.")] = None,
-    ray: Annotated[str | None, Option(metavar="ADDRESS", help='Run on this Ray cluster, or on "local".')] = None,
-    restart: Annotated[bool, Option("--restart", help="Discard an unfinished run, and do not resume it.")] = False,
+    processes: Processes = None,
+    ray: Ray = None,
+    restart: Restart = False,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
@@ -97,6 +100,7 @@ def render(
     encoding: Encoding = None,
     linker: Linker = None,
     cast: CastFile = None,
+    coherence: Annotated[bool, Option("--coherence", help="Show how well each sentence follows.")] = False,
 ) -> None:
     """Draw a text's events, characters and endings as one self-contained HTML page."""
     from ..export.run import input_files
@@ -106,5 +110,7 @@ def render(
     check_output(output)
     settings = settings_for(pipeline, events=events, kinds=_kinds(kinds), vectors=vectors, linker=linker, cast=cast)
     reading = ReadOptions(text_column, id_column, encoding)
-    docs, titles = docs_to_view(file, input_files([file], output, reading), reading, settings, scorer)
+    docs, titles = docs_to_view(
+        file, input_files([file], output, reading), reading, settings, scorer, coherence=coherence
+    )
     emit([render_page(docs, titles)], output)

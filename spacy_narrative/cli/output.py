@@ -17,6 +17,7 @@ from ..formats.outputs import check_outside, check_spares, holds
 
 P = ParamSpec("P")
 _NOT_INPUTS = {"output", "texts", "text_column", "id_column", "encoding", "kinds", "row", "ray", "precision"}
+_NOT_INPUTS |= {"phrase", "doc_id", "character", "role", "meta"}
 
 
 def say(message: str) -> None:

@@ -17,6 +17,7 @@ Output = Annotated[Path, Option("--output", "-o")]
 Only = Annotated[list[str] | None, Option("--row", help="Run only the row with this key. May be repeated.")]
 Vectors = Annotated[str, Option(help="A spaCy pipeline with word vectors.")]
 Split = Annotated[str, Option(help="test, or dev to choose settings on.")]
+Precision = Annotated[str, Option(help="float32, or bfloat16 for an entailment scorer.")]
 _SPLITS = ("dev", "test")
 
 
@@ -73,11 +74,11 @@ def story_data(output: Output, rocstories: int = 4000, tale_words: int = 100_000
 
 
 @step
-def calibrate(pipeline: str, dev: Path, output: Output) -> None:
+def calibrate(pipeline: str, dev: Path, output: Output, precision: Precision = "float32") -> None:
     """Fit an ending scorer's probabilities to a dev file, and write its weights."""
     from ..training.finishing import calibrate
 
-    say(f"Temperature: {calibrate(pipeline, dev, output):.3f}")
+    say(f"Temperature: {calibrate(pipeline, dev, output, precision):.3f}")
 
 
 @step
@@ -169,13 +170,22 @@ def judge(
     output: Output,
     measure: Annotated[list[str] | None, Option(help="cloze, codah, pasta, union or long. May be repeated.")] = None,
     limit: Annotated[int | None, Option(min=2, help="Take only the first so many of each set of choices.")] = None,
+    precision: Precision = "float32",
 ) -> None:
     """Measure a scorer on choices, lone endings, whole stories and long ones, all of which people wrote or rated."""
     from ..evaluation.judging import MEASURES, evaluate_judge
 
     for name in measure or []:
         check_option("--measure", name, tuple(MEASURES))
-    _write_figures(evaluate_judge(weights, measure or list(MEASURES), limit), output)
+    _write_figures(evaluate_judge(weights, measure or list(MEASURES), limit, precision), output)
+
+
+@step
+def collections(output: Output) -> None:
+    """Measure `similar`, `align`, `schemas` and `search` on folktales, Aesop's fables and InScript."""
+    from ..evaluation.collections import evaluate_collections
+
+    _write_figures(evaluate_collections(), output)
 
 
 @step

@@ -30,9 +30,10 @@ _LONG_WORDS, _LONG_STORIES, _PARAGRAPH_WORDS = 3000, 100, 150
 class Judge:
     """Keeps each score on disk, so that a run which is stopped goes on where it was."""
 
-    def __init__(self, weights: str, limit: int | None) -> None:
+    def __init__(self, weights: str, limit: int | None, precision: str = "float32") -> None:
         self.scorer, self.limit = _untrained() if weights == UNTRAINED else load_scorer(weights), limit
-        self._file = _CACHE / f"{self.scorer.weights().digest()}.jsonl"
+        self.scorer.precision = precision
+        self._file = _CACHE / f"{self.scorer.weights().digest()}-{precision}.jsonl"
         self._known = dict(map(json.loads, self._file.read_text().splitlines())) if self._file.exists() else {}
 
     def logits(self, stories: Sequence[Story]) -> list[numpy.ndarray]:
@@ -161,6 +162,7 @@ MEASURES: dict[str, Callable[[Judge], dict[str, Any]]] = {
 }
 
 
-def evaluate_judge(weights: str, measures: Sequence[str], limit: int | None) -> dict[str, Any]:
-    judge = Judge(weights, limit)
-    return {key: figure for name in measures for key, figure in MEASURES[name](judge).items()}
+def evaluate_judge(weights: str, measures: Sequence[str], limit: int | None, precision: str) -> dict[str, Any]:
+    judge = Judge(weights, limit, precision)
+    figures = {key: figure for name in measures for key, figure in MEASURES[name](judge).items()}
+    return {"precision": precision, **figures}

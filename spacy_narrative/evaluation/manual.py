@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..formats.files import read_json, write_text
 from .paper_tables import PAPER_TABLES
 from .reports import Load, lead, percent, table, with_n
+from .story_tables import STORY_TABLES
 
 _SLOT = re.compile(r"(<!-- table: ([\w-]+) -->\n).*?(<!-- end -->)", re.S)
 # Wilner et al. embedded this many articles. Their mean length is our assumption.
@@ -46,13 +47,12 @@ _RATIOS = {
 
 def _scorers(load: Load) -> str:
     names = ("entailment", "recontext")
-    cloze, ecare, pairs = ([load(f"{name}{part}") for name in names] for part in ("", "_ecare", "_pairs"))
+    cloze, ecare = ([load(f"{name}{part}") for name in names] for part in ("", "_ecare"))
     rows = {
         "Story Cloze 2016 test": cloze,
         "Control: with no story": [figures["controls"]["no_story"] for figures in cloze],
         "Control: with another item's story": [figures["controls"]["other_story"] for figures in cloze],
         "e-CARE dev, effect questions": ecare,
-        "Flipped pairs (model-written, used in development), both sides right": [f["both_of_pair"] for f in pairs],
     }
     cells = [[label, f"{own[0]['n']:,}", *map(percent, own)] for label, own in rows.items()]
     cells.append(
@@ -81,7 +81,7 @@ def _f_scores(rows: dict[str, str], load: Load) -> str:
 def _pronouns(load: Load) -> str:
     ours = load("characters")
     rows = {
-        "`character_linker`": ours,
+        '`"characters"`': ours,
         "Nearest compatible mention": ours["controls"]["nearest_mention"],
         "Nearest compatible name": ours["controls"]["nearest_name"],
     }
@@ -135,7 +135,7 @@ def _other_speed(load: Load) -> str:
     days = _GIGAWORD_ARTICLES * _WORDS_AN_ARTICLE / rate / 86400
     rows = [
         (
-            f'`"entailment"` on {scorer["n"]} stories, against a length-sorted Hugging Face loop',
+            f"The default scorer on {scorer['n']} stories, against a length-sorted Hugging Face loop",
             f"{scorer['plain_seconds'] / scorer['seconds']:.2f}x the speed, "
             f"{scorer['n'] / scorer['seconds']:.1f} stories a second",
         ),
@@ -170,6 +170,7 @@ _DOC_TABLES: dict[str, Callable[[Load], str]] = {
     "pronouns": _pronouns,
     "contexts": lambda load: contexts_table(load("story")["test"], _CONTEXT_SYSTEMS),
     "context-leads": _context_leads,
+    **STORY_TABLES,
     **PAPER_TABLES,
     "vector-speed": _vector_speed,
     "other-speed": _other_speed,

@@ -35,11 +35,10 @@ def _mcnc(corpus: str, load: Load) -> str:
         own = {row["setting"]: row for row in rows if row["label"] == label}
         first = next(iter(own.values()))
         figures = [with_n(own[setting]) if setting in own else "-" for setting in SETTINGS]
-        key = first["key"].removesuffix(first["setting"])
-        cells.append([f"{label}, `{key}`", first["published"] or "-", *figures, first["note"]])
+        cells.append([label, f"`{first['key']}`", first["published"] or "-", *figures, first["note"]])
     counts = ", ".join(f"{count:,} {split}" for split, count in rows[0]["documents"].items())
     return f"Documents: {counts}.\n\n" + table(
-        ["Model and row", "Published", *(f"`{s}`" for s in SETTINGS), "Note"], cells
+        ["Model", "Row", "Published", *(f"`{s}`" for s in SETTINGS), "Note"], cells
     )
 
 

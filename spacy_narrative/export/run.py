@@ -106,7 +106,9 @@ class Run:
         """`nlp` runs in this process, in place of the pipeline that the settings describe."""
         self.tally, self._batches = Tally(), _batches(documents, SavedTexts(texts) if texts else None)
         self._annotate: Callable[[Iterable[Batch]], Iterator[Result]] = (
-            partial(annotate, settings, processes=processes, ray=ray) if nlp is None else partial(map, Annotator(settings, nlp))
+            partial(annotate, settings, processes=processes, ray=ray)
+            if nlp is None
+            else partial(map, Annotator(settings, nlp))
         )
         self._described = {**asdict(settings), "texts": texts is not None, "version": version("spacy_narrative")}
         self._described["cast"] = settings.cast and hashlib.sha256(ascii(settings.cast).encode()).hexdigest()[:12]

@@ -22,7 +22,7 @@ _BRIEF = 20_000
 
 
 def docs_to_view(
-    path: Path, files: Sequence[Path], reading: ReadOptions, settings: Settings, scorer: str
+    path: Path, files: Sequence[Path], reading: ReadOptions, settings: Settings, scorer: str, *, coherence: bool = False
 ) -> tuple[list[Doc], list[str]]:
     """The Docs of a file, or of a folder's files, and their titles."""
     stories: list[Story] = []
@@ -30,25 +30,39 @@ def docs_to_view(
         stories, documents = stories_or_documents(path, reading, STORY_COLUMNS)
     else:
         documents = list(or_raise(scan_documents(files, reading)))
-    if stories:
-        nlp = build_pipeline(settings)
-        if not pipes_made_by(nlp, "ending_scorer"):
-            nlp.add_pipe("ending_scorer", config={"pretrained": scorer, "explain": True})
-        docs = run_by_paragraph(nlp, [make_story(nlp, story.story, story.endings) for story in stories])
-        return docs, [str(story.id) for story in stories]
-    if not any(document.text.strip() for document in documents):
+    if not stories and not any(document.text.strip() for document in documents):
         raise InputError.at(source_name(path), None, "holds no text. Check that it is the right file.")
+    nlp = build_pipeline(settings)
+    if (stories or coherence) and not pipes_made_by(nlp, "ending_scorer"):
+        nlp.add_pipe("ending_scorer", config={"pretrained": scorer, "explain": True})
+    for pipe in pipes_made_by(nlp, "ending_scorer"):
+        pipe.coherence, pipe.shows_progress = pipe.coherence or coherence, True
+    if stories:
+        docs = run_by_paragraph(nlp, [make_story(nlp, story.story, story.endings) for story in stories])
+        for doc, story in zip(docs, stories):
+            doc._.ending_label = story.label
+        return docs, [str(story.id) for story in stories]
     titles = [str(document.meta.get("title") or Path(document.id).name) for document in documents]
-    return Annotator(settings).docs(documents), titles
+    return Annotator(settings, nlp).docs(documents), titles
 
 
 def annotated_documents(
     paths: Sequence[Path], output: Path | None, reading: ReadOptions, settings: Settings
 ) -> Iterator[tuple[Document, Doc]]:
     """One at a time. All are read first, so that a bad file stops the command before its long work."""
-    files, annotator = input_files(paths, output, reading), Annotator(settings)
-    documents = list(or_raise(scan_documents(files, reading)))
-    size = sum(len(document.text) for document in documents)
+    return annotated(list(or_raise(scan_documents(input_files(paths, output, reading), reading))), settings)
+
+
+def only_document(path: Path, output: Path | None, reading: ReadOptions) -> Document:
+    documents = list(or_raise(scan_documents(input_files([path], output, reading), reading)))
+    if len(documents) != 1:
+        problem = f"holds {len(documents):,} documents. Give one telling a file, or use `index` and `similar`."
+        raise InputError.at(source_name(path), None, problem)
+    return documents[0]
+
+
+def annotated(documents: Sequence[Document], settings: Settings) -> Iterator[tuple[Document, Doc]]:
+    size, annotator = sum(len(document.text) for document in documents), Annotator(settings)
     with tqdm(desc="Reading", total=size, unit=" characters", unit_scale=True, disable=size < _BRIEF) as progress:
         for document in documents:
             try:

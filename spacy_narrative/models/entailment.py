@@ -17,6 +17,7 @@ from .sharing import Shared
 from .vectors import Vectors
 from .wrapping import TorchModel, architecture
 
+PRECISIONS = ("float32", "bfloat16")
 _BATCH_PIECES = 1024
 
 
@@ -34,14 +35,16 @@ class SentenceTexts(Featurizer):
         return self.separator.join(units)
 
 
-def _load_base(name: str, device: torch.device) -> PackedDeberta:
+def _load_base(name: str, device: torch.device, precision: str) -> PackedDeberta:
     from transformers import AutoModelForSequenceClassification
 
-    return PackedDeberta(hub.load_model(name, AutoModelForSequenceClassification).to(device))
+    return PackedDeberta(hub.load_model(name, AutoModelForSequenceClassification).to(device), getattr(torch, precision))
 
 
 class CrossEncoder(TorchModel):
     """Gives the adapters their frozen model, which stays loaded as long as they do, and batches of piece ids."""
+
+    precision = PRECISIONS[0]
 
     def __init__(self, module: AdaptedEntailment, premises: Premises, separator: str = " ") -> None:
         featurizer, name = SentenceTexts(separator), hub.repository(premises.encoder)
@@ -55,7 +58,8 @@ class CrossEncoder(TorchModel):
             if sum(map(len, batches[-1])) + len(sequence) > _BATCH_PIECES:
                 batches.append([])
             batches[-1].append(sequence)
-        return self._base(self.premises.encoder, get_torch_default_device()), batches, list(map(len, endings))
+        base = self._base(self.premises.encoder, get_torch_default_device(), self.precision)
+        return base, batches, list(map(len, endings))
 
     def sentences_read(self, choice: Choice) -> Sequence[int]:
         return self.premises.sentences_read(choice)

@@ -18,9 +18,14 @@ from .relative import RelativeAttention
 Dense = Callable[[str, nn.Linear, Tensor], Tensor]
 
 
+def linear(inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    """In the weight's own precision. All else stays in float32."""
+    return functional.linear(inputs.to(weight.dtype), weight, bias).float()
+
+
 class PackedDeberta:
-    def __init__(self, model: Any) -> None:
-        """model: a `DebertaV2ForSequenceClassification`, which this freezes."""
+    def __init__(self, model: Any, dtype: torch.dtype = torch.float32) -> None:
+        """model: a `DebertaV2ForSequenceClassification`, which this freezes. `dtype` is for its dense layers."""
         self.model = model.eval().requires_grad_(False)
         config, encoder = model.config, model.deberta.encoder
         self.limit: int = config.max_position_embeddings
@@ -28,6 +33,9 @@ class PackedDeberta:
         attentions = [layer.attention.self for layer in encoder.layer]
         projected = [(own.query_proj(positions), own.key_proj(positions)) for own in attentions]
         self._attend = RelativeAttention(projected, heads=config.num_attention_heads, limit=self.limit)
+        for module in encoder.layer.modules():
+            if isinstance(module, nn.Linear):
+                module.to(dtype)
 
     def __call__(self, sequences: Sequence[Sequence[int]], dense: Dense) -> Tensor:
         """Piece ids, one list a sequence, to logits of shape (sequences, labels)."""
@@ -40,12 +48,12 @@ class PackedDeberta:
         layers = model.deberta.encoder.layer
         for depth, layer in enumerate(layers):
             attention, after = layer.attention.self, layer.attention.output
-            keys = attention.key_proj(hidden).split(lengths)
+            keys = dense(f"{depth}_key", attention.key_proj, hidden).split(lengths)
             values = dense(f"{depth}_value", attention.value_proj, hidden).split(lengths)
             is_last = depth == len(layers) - 1
             if is_last:
                 hidden = hidden[starts]
-            queries = attention.query_proj(hidden).split(1 if is_last else lengths)
+            queries = dense(f"{depth}_query", attention.query_proj, hidden).split(1 if is_last else lengths)
             mixed = torch.cat([self._attend(depth, q, k, v, places[len(k)]) for q, k, v in zip(queries, keys, values)])
             hidden = after.LayerNorm(hidden + dense(f"{depth}_attended", after.dense, mixed))
             wide = functional.gelu(dense(f"{depth}_up", layer.intermediate.dense, hidden))

@@ -5,10 +5,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from .adapters import LowRank
-from .deberta import PackedDeberta
+from .deberta import PackedDeberta, linear
 
 
 class AdaptedEntailment(nn.Module):
@@ -47,13 +46,13 @@ class AdaptedEntailment(nn.Module):
 
     def _dense(self, name: str, frozen: nn.Linear, inputs: Tensor) -> Tensor:
         if name not in self.adapters:
-            return functional.linear(inputs, frozen.weight, frozen.bias)
+            return linear(inputs, frozen.weight, frozen.bias)
         adapter: Any = self.adapters[name]
         if self.training:
-            return functional.linear(inputs, frozen.weight, frozen.bias).add_(adapter(inputs))
-        if name not in self._merged:
-            self._merged[name] = adapter.merged_with(frozen.weight)
-        return functional.linear(inputs, self._merged[name], frozen.bias)
+            return linear(inputs, frozen.weight, frozen.bias).add_(adapter(inputs))
+        if name not in self._merged or self._merged[name].dtype != frozen.weight.dtype:
+            self._merged[name] = adapter.merged_with(frozen.weight.float()).to(frozen.weight.dtype)
+        return linear(inputs, self._merged[name], frozen.bias)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_merged": {}}

@@ -15,13 +15,14 @@ from tqdm import tqdm
 
 from ..annotations import judgements
 from ..annotations.stories import get_endings
-from ..errors import InputError, ModelError
+from ..errors import InputError, ModelError, PipelineError, check_option
 from ..extraction.draft import Draft
 from ..models.contract import Choice
+from ..models.entailment import PRECISIONS, CrossEncoder
 from ..models.fingerprints import fingerprint
 from ..models.vectors import Need, Vectors, check_encoder, encode
 from ..models.weights import Weights
-from ..models.wrapping import to_numpy
+from ..models.wrapping import TorchModel, to_numpy
 from .featurizing import text_units
 from .prepared import ready
 from .pretrained import PretrainedPipe
@@ -58,9 +59,18 @@ class EndingScorer(PretrainedPipe):
         pretrained: str | None = None,
         explain: bool = False,
         coherence: bool = False,
+        precision: str = "float32",
     ) -> None:
+        check_option("precision", precision, PRECISIONS)
         super().__init__(nlp, name, model=model, pretrained=pretrained)
-        self.explain, self.coherence = explain, coherence
+        self.explain, self.coherence, self.precision = explain, coherence, precision
+
+    def ready(self) -> TorchModel:
+        if isinstance(model := super().ready(), CrossEncoder):
+            model.precision = self.precision
+        elif self.precision != PRECISIONS[0]:
+            raise PipelineError(f'Only the entailment scorers run in {self.precision}. Set precision to "float32".')
+        return model
 
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
         if weights.meta["component"] != "ending_scorer":  # a recontextualizer's can only start off training

@@ -73,13 +73,21 @@ def make_recontextualizer(nlp: Language, name: str, model: Model | None, pretrai
 
 @Language.factory(
     "ending_scorer",
-    default_config={**_WEIGHTS, "explain": False, "coherence": False},
+    default_config={**_WEIGHTS, "explain": False, "coherence": False, "precision": "float32"},
     assigns=["doc._.ending_scores", "doc._.ending_explanation", "doc._.ending_plausibility"],
     default_score_weights={"ending_accuracy": 1.0, "ending_log_loss": 0.0},
 )
 def make_ending_scorer(
-    nlp: Language, name: str, model: Model | None, pretrained: str | None, explain: bool, coherence: bool
+    nlp: Language,
+    name: str,
+    model: Model | None,
+    pretrained: str | None,
+    explain: bool,
+    coherence: bool,
+    precision: str,
 ) -> Any:
     from .ending_scorer import EndingScorer
 
-    return EndingScorer(nlp, name, model=model, pretrained=pretrained, explain=explain, coherence=coherence)
+    return EndingScorer(
+        nlp, name, model=model, pretrained=pretrained, explain=explain, coherence=coherence, precision=precision
+    )

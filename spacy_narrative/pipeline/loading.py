@@ -23,9 +23,11 @@ def load_parser(name: str = PARSER, *, exclude: Iterable[str] = ()) -> Language:
         ) from None
 
 
-def load_scorer(name_or_path: str | None, *, explain: bool = False, coherence: bool = False) -> EndingScorer:
+def load_scorer(
+    name_or_path: str | None, *, explain: bool = False, coherence: bool = False, precision: str = "float32"
+) -> EndingScorer:
     """An ending scorer, whose `nlp` has the parser only if its model reads a parse."""
-    config = {"pretrained": name_or_path, "explain": explain, "coherence": coherence}
+    config = {"pretrained": name_or_path, "explain": explain, "coherence": coherence, "precision": precision}
     scorer: Any = spacy.blank("en").add_pipe("ending_scorer", config=config)
     if scorer.built.featurizer.needs_parse:
         scorer = load_parser(exclude=["ner"]).add_pipe("ending_scorer", config=config)

@@ -15,10 +15,10 @@ from .calibration import fit_plausibility, fit_temperature
 from .litbank_reader import LITBANK_CACHE, parsed_passages
 
 
-def calibrate(pipeline: str, dev: Path, output: Path) -> float:
+def calibrate(pipeline: str, dev: Path, output: Path, precision: str = "float32") -> float:
     """Fit an ending scorer's temperature and plausibility, and write its weights with them."""
     stories = read_stories(dev)
-    scorer = load_scorer(pipeline)
+    scorer = load_scorer(pipeline, precision=precision)
     choices = FeatureCache(Path(DEFAULT_CACHE), scorer.built.featurizer).choices(stories)
     temperature = fit_temperature(logits := scorer.logits(choices), labels := labels_of(stories))
     scorer.meta["plausibility"] = fit_plausibility(logits, labels)

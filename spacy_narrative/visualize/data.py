@@ -51,7 +51,9 @@ def _event_data(event: Event, sentence: Span, numbers: dict[Event, int]) -> dict
         "status": [name for name, applies in status.items() if applies],
         # Where its verb stands in its sentence, as JavaScript counts.
         "at": len(" ".join(f"{before}x".split()).encode("utf-16-le", "replace")) // 2 - 1,
-        "attention": [(numbers[own], round(weight, 2)) for own, weight in event.attention[: _ATTENDED + 1] if own != event],
+        "attention": [
+            (numbers[own], round(weight, 2)) for own, weight in event.attention[: _ATTENDED + 1] if own != event
+        ],
     }
 
 

@@ -56,7 +56,9 @@ def similar_page(found: Sequence[Similar], title: str) -> str:
 
 def _step(step: Step) -> str:
     titles = {"agents": "Who", "patients": "Whom or what"}
-    roles = "".join(f"{titles[role]}: {escape(', '.join(words))}<br>" for role, words in step.participants.items() if words)
+    roles = "".join(
+        f"{titles[role]}: {escape(', '.join(words))}<br>" for role, words in step.participants.items() if words
+    )
     examples = f"<details><summary>In {step.support:,} stories</summary>{_list(map(_hit, step.examples), '')}</details>"
     return f"<b>{escape(step.label)}</b><br>{roles}{examples}"
 
@@ -92,7 +94,9 @@ def map_page(collection: Collection, title: str) -> str:
         if (abs(labelled - point) >= _LABEL_CELL).any(axis=1).all():
             labelled, short = numpy.vstack([labelled, point]), name[:_LABEL_CHARS] + "…" * bool(name[_LABEL_CHARS:])
             labels.append(f'<text x="{x}" y="{y - 8}" text-anchor="middle">{escape(short)}</text>')
-    note = f"{len(names):,} stories. Near ones have similar plots; long distances mean little. Point at one for its name."
+    note = (
+        f"{len(names):,} stories. Near ones have similar plots; long distances mean little. Point at one for its name."
+    )
     if left_out := len(collection) - len(names):
         note += f" {left_out:,} with no events are not shown."
     frame = 'class="map" viewBox="0 0 {} {}" role="img" aria-label="A map of the stories"'.format(*_MAP_SIZE)

@@ -1,0 +1,56 @@
+"""A whole novel: the time and memory of finding its characters, aligning it, and reading it on the page."""
+
+import shutil
+import tempfile
+import time
+from pathlib import Path
+from timeit import timeit
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from spacy_narrative.datasets import locate
+from spacy_narrative.export.annotator import Annotator, Settings
+from spacy_narrative.formats.documents import Document
+
+from .memory import peak_gigabytes
+from .speed import ALICE, pipeline, ratio
+
+_MOBY_DICK = "novels/moby_dick.txt"
+_PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+_CLICK = f"""async (share) => {{
+  const marks = document.querySelectorAll("[data-event]"), mark = marks[Math.floor(share * marks.length)];
+  mark.scrollIntoView();
+  await new Promise(done => setTimeout(done, 300));
+  const start = performance.now();
+  mark.click();
+  await {_PAINTED};
+  return performance.now() - start;
+}}"""
+
+
+def linker() -> dict[str, Any]:
+    """Parser, events and characters over the parser alone: in a user's pipeline, and in that of the commands."""
+    text = locate.find(ALICE).read_text(encoding="utf-8")[:50_000]
+    parser, added, command = pipeline(), pipeline(event_extractor={}, character_linker={}), Annotator(Settings())
+    ways = {"pipeline": added, "command": lambda text: command.docs([Document("", text)])}
+    for work in ways.values():
+        work(text[:500])
+    return {name: ratio(lambda: work(text), lambda: parser(text), repeats=1) for name, work in ways.items()}  # noqa: B023
+
+
+def page_times(html: Path) -> dict[str, float]:
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        opening = timeit(lambda: (page.goto(html.as_uri()), page.evaluate(_PAINTED)), number=1)
+        clicks = sorted(page.evaluate(_CLICK, share / 10) for share in range(1, 10))
+    return {"open_seconds": opening, "click_ms": clicks[len(clicks) // 2], "slowest_click_ms": clicks[-1]}
+
+
+def moby_dick() -> dict[str, Any]:
+    """`render --no-vectors`, which finds events, characters and speakers, and then the page in Chromium."""
+    with tempfile.TemporaryDirectory() as folder:
+        html, start = Path(folder, "page.html"), time.perf_counter()
+        gigabytes = peak_gigabytes("render", locate.find(_MOBY_DICK), "--no-vectors", "--output", html)
+        run = {"gigabytes": gigabytes, "seconds": time.perf_counter() - start, "megabytes": html.stat().st_size / 1e6}
+        return run | page_times(html)

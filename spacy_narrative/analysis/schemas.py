@@ -1,0 +1,107 @@
+"""Schemas (Chambers and Jurafsky 2009): steps that occur in the same stories, in their usual order."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import csr_array
+from scipy.spatial.distance import squareform
+
+from ..extraction.characters.phrases import PRONOUN_FORMS
+from ..formats.shelf import Shelf
+from .results import Hit, Record, Schema, Step
+from .steps import NO_STEP, find_steps
+
+MakeHits = Callable[[numpy.ndarray, numpy.ndarray], list[Hit]]
+"""From rows and their scores."""
+SOMEONE = "someone"
+_LEAST_OVERLAP, _LEAST_WITHIN, _RARE_STEP = 0.18, 0.6, 0.05
+_USUAL, _RIVAL, _WORDS_SHOWN, _STEPS_NAMED = 0.25, 0.6, 3, 3
+
+
+def _groups(has: csr_array, min_support: int) -> list[numpy.ndarray]:
+    """`has` is (steps, stories). Steps group by the cosine of those rows, and a lone one joins where its stories are."""
+    both = (has @ has.T).toarray()
+    supports = both.diagonal()
+    overlaps = both / numpy.sqrt(numpy.outer(supports, supports)) * (both >= min_support)
+    tree = linkage(squareform(1 - overlaps, checks=False).clip(min=0), "average")
+    labels = fcluster(tree, 1 - _LEAST_OVERLAP, "distance")
+    groups: list[numpy.ndarray] = []
+    tellers: list[numpy.ndarray] = []
+    for label in numpy.argsort(-numpy.bincount(labels, supports), kind="stable")[: labels.max()]:
+        steps = numpy.flatnonzero(labels == label)
+        counts = has[steps].sum(axis=0)
+        shares = [counts @ own / counts.sum() for own in tellers]
+        if shares and max(shares) >= _LEAST_WITHIN:
+            best = int(numpy.argmax(shares))
+            groups[best] = numpy.append(groups[best], steps)
+        elif len(steps) > 1:
+            groups.append(steps)
+            tellers.append(counts >= numpy.clip(_USUAL * len(steps), 2, 5))
+    return groups
+
+
+def _word(role: Record) -> str | None:
+    form = PRONOUN_FORMS.get(head := role["head"].lower())
+    if (
+        form in ("it", "they")
+        or head.endswith(("self", "selves"))
+        or head in ("that", "this", "which", "what", "who", "whom")
+    ):
+        return None
+    return SOMEONE if form or (role["character"] and role["head"].istitle()) else str(head)
+
+
+def _usual(words: Sequence[str | None], least: float) -> list[str]:
+    counts = Counter(filter(None, words)).most_common(_WORDS_SHOWN)
+    return [word for word, count in counts if count >= least]
+
+
+def _step(hits: list[Hit]) -> Step:
+    events = [hit.event for hit in hits]
+    verbs = Counter("not " * own["negated"] + own["lemma"] for own in events).most_common(2)
+    roles = {role: [_word(own) for event in events for own in event[role]] for role in ("agents", "patients")}
+    places = [f"{own['preposition']} {word}" for e in events for own in e["obliques"] if (word := _word(own))]
+    objects = _usual([*roles["patients"], *places], max(2, _USUAL * len(events)))
+    label = " ".join(["/".join(verb for verb, count in verbs if count >= _RIVAL * verbs[0][1]), *objects[:1]])
+    return Step(label, {role: _usual(words, max(2, 0.1 * len(events))) for role, words in roles.items()}, hits)
+
+
+def _in_order(steps: list[Step]) -> list[Step]:
+    """By each step's mean place among those that its stories have. Its most typical event stands for it in each."""
+    stories: dict[str, dict[int, int]] = defaultdict(dict)
+    for number, step in enumerate(steps):
+        for hit in step.hits:
+            stories[hit.doc_id].setdefault(number, hit.row)
+    places = defaultdict(list)
+    for rows in stories.values():
+        for place, number in enumerate(sorted(rows, key=rows.__getitem__)):
+            places[number].append((place + 0.5) / len(rows))
+    return [steps[number] for number in sorted(places, key=lambda number: (numpy.mean(places[number]), number))]
+
+
+def _schemas(steps: list[Step], has: csr_array, min_support: int) -> Iterator[Schema]:
+    for group in _groups(has, min_support):
+        supports = has[group].sum(axis=1)
+        group = group[supports >= _RARE_STEP * supports.max()]
+        own = _in_order([steps[number] for number in group])
+        main = sorted(range(len(own)), key=lambda place: -own[place].support)[:_STEPS_NAMED]
+        if (support := int((has[group].sum(axis=0) > 1).sum())) >= min_support:
+            yield Schema(", ".join(own[place].label for place in sorted(main)), own, support)
+
+
+def induce_schemas(shelf: Shelf, make_hits: MakeHits, min_support: int, progress: bool) -> list[Schema]:
+    stories = numpy.repeat(numpy.arange(len(shelf.documents)), shelf.documents["events"].to_numpy())
+    labels = find_steps(shelf.vectors, stories, min_support, progress) if len(stories) else stories
+    rows, steps = numpy.flatnonzero(labels != NO_STEP), []
+    if labels.max(initial=0) < 1:
+        return []
+    by_step = rows[numpy.argsort(labels[rows], kind="stable")]
+    for own in numpy.split(by_step, numpy.bincount(labels[rows]).cumsum()[:-1]):
+        vectors = shelf.vectors[own].astype(numpy.float32)
+        scores = vectors @ (total := vectors.sum(axis=0)) / numpy.linalg.norm(total)
+        order = numpy.argsort(-scores, kind="stable")
+        steps.append(_step(make_hits(own[order], scores[order].clip(max=1))))
+    has = (csr_array((numpy.ones(len(rows)), (labels[rows], stories[rows]))) > 0).astype(numpy.float32)
+    return sorted(_schemas(steps, has, min_support), key=lambda schema: (-schema.support, -len(schema.steps)))
