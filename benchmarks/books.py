@@ -33,7 +33,7 @@ def linker() -> dict[str, Any]:
     """Parser, events and characters over the parser alone: in a user's pipeline, and in that of the commands."""
     text = locate.find(ALICE).read_text(encoding="utf-8")[:50_000]
     parser, added, command = pipeline(), pipeline(event_extractor={}, character_linker={}), Annotator(Settings())
-    ways = {"pipeline": added, "command": lambda text: command.docs([Document("", text)])}
+    ways: dict[str, Any] = {"pipeline": added, "command": lambda text: command.docs([Document("", text)])}
     for work in ways.values():
         work(text[:500])
     return {name: ratio(lambda: work(text), lambda: parser(text), repeats=1) for name, work in ways.items()}  # noqa: B023

@@ -158,7 +158,7 @@ def entailment() -> dict[str, Any]:
 
 
 def long_story() -> dict[str, Any]:
-    """The default scorer on a story of 3,000 words and on one of 300, each with two endings and read for the first time."""
+    """The default scorer on two endings of a story of 3,000 words and of one of 300, each read for the first time."""
     nlp, words = spacy.blank("en"), locate.find(ALICE).read_text(encoding="utf-8").split()
     nlp.add_pipe("ending_scorer")
 

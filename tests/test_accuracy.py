@@ -5,11 +5,13 @@ import pytest
 from conftest import pipeline
 
 from spacy_narrative import make_story
-from spacy_narrative.datasets import litbank, locate
+from spacy_narrative.datasets import character_corpora, litbank, locate
+from spacy_narrative.datasets.labelled_texts import read_pdnc
 from spacy_narrative.datasets.tellings import read_fable_pairs
-from spacy_narrative.evaluation import extraction
+from spacy_narrative.evaluation import characters, extraction
 from spacy_narrative.evaluation.contexts import embedded
 from spacy_narrative.evaluation.tellings import fable_event
+from spacy_narrative.extraction.characters.agreement import mention_outcomes
 from spacy_narrative.pipeline.loading import load_scorer
 
 pytestmark = pytest.mark.slow
@@ -37,7 +39,26 @@ def test_pronouns(few_passages):
     assert figures["accuracy"] > max(0.6, figures["controls"]["nearest_mention"]["accuracy"] + 0.15)
 
 
-@pytest.mark.parametrize("weights, count, floor", [("entailment", 24, 0.85), ("recontext", 60, 0.66)])
+def test_mentions(data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    link, outcomes = characters.Linking("linker"), []
+    for tale in sorted(character_corpora.grimm("dev"), key=lambda tale: len(tale.text))[:3]:
+        gold = tale.entities(link.corpus.nlp)
+        outcomes += mention_outcomes([own.mentions for own in link(tale)._.characters], gold)
+    assert numpy.mean(outcomes) > 0.55
+
+
+def test_speakers(data, linker):
+    novel = read_pdnc(data / "pdnc", "HardTimes")
+    speeches = [own for own in novel.gold.speeches if own.end < 25_000]
+    opening = novel._replace(gold=novel.gold._replace(speeches=speeches))
+    outcomes = characters.speech_outcomes(opening, characters.guesses_of(linker(novel.text[:25_000])))
+    assert numpy.mean(outcomes["all"]) > 0.5
+
+
+@pytest.mark.parametrize(
+    "weights, count, floor", [("entailment-base", 24, 0.85), ("entailment", 24, 0.85), ("recontext", 60, 0.66)]
+)
 def test_endings(data, weights, count, floor):
     nlp, stories = load_scorer(weights).nlp, locate.official("2016 test", locate.find_story_cloze())[:count]
     docs = nlp.pipe(make_story(nlp, story.story, story.endings) for story in stories)

@@ -5,8 +5,9 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, python
 
+import spacy_narrative
 from spacy_narrative.evaluation.manual import pages, with_tables
 
 EXAMPLE = re.compile(r"```python\n(.*?)```\n\n```text\n(.*?)```", re.S)
@@ -42,6 +43,15 @@ def test_tables_are_current_and_links_lead_somewhere(page):
     assert text.count("```python") == len(EXAMPLE.findall(text))
     for target in re.findall(r"\]\((?!https:)([^)#]+)", text):
         assert Path(os.path.normpath(page.parent / target)).exists(), target
+
+
+@pytest.mark.slow
+def test_the_site_builds_with_its_reference_and_its_search(tmp_path):
+    result = python("-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path, cwd=ROOT)
+    assert result.returncode == 0, result.stderr
+    reference = (tmp_path / "api.html").read_text(encoding="utf-8")
+    assert [name for name in spacy_narrative.__all__ if f'id="spacy_narrative.{name}"' not in reference] == []
+    assert "Realis" in (tmp_path / "search/search_index.json").read_text(encoding="utf-8")
 
 
 def test_the_architecture_page_gives_the_import_rule():

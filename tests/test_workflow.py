@@ -67,9 +67,9 @@ def test_a_git_url_gives_a_wheel_that_scores_a_story_and_trains_outside_a_clone(
     for command in (("init",), ("add", "."), ("commit", "-m", "Test")):
         subprocess.run(["git", *identity, *command], cwd=project, check=True, capture_output=True)
     install(f"git+{project.as_uri()}", site := tmp_path / "site")
-    path, (shame, pride) = scores_as_the_source_does(ADD_PIPES, site, "entailment")
+    path, (shame, pride) = scores_as_the_source_does(ADD_PIPES, site, "entailment-base")
     assert path.startswith(str(site)) and pride > 0.9 > shame
-    assert (site / "spacy_narrative/visualize/page.js").exists()
+    assert (site / "spacy_narrative/visualize/static/reader.js").exists()
 
     write_next_event_corpus(site / "own")
     succeeds("-m", "spacy", "narrative", "step", "mcnc", "own", "--row", "own-verbs-windows", cwd=site)

@@ -54,7 +54,7 @@ def _moves(sources: numpy.ndarray, targets: numpy.ndarray) -> numpy.ndarray:
 
 
 def _beliefs(own: numpy.ndarray, other: numpy.ndarray) -> csr_array:
-    """(own, other): the probability of each match by the forward-backward algorithm, scaled by how alike the two are."""
+    """(own, other): each match's probability by the forward-backward algorithm, scaled by how alike the two are."""
     places, cosines = _candidates(own, other)
     fits = numpy.exp((cosines - cosines.max(axis=1, keepdims=True)).astype(float) / _TEMPERATURE)
     forward, backward = numpy.empty_like(fits), numpy.ones_like(fits)

@@ -38,7 +38,7 @@ def _brief(event: Record, width: int = 60) -> str:
     return shorten(describe(event), width, placeholder="…")
 
 
-def _ranked(results: Sequence[Hit] | Sequence[Similar]) -> list[dict[str, Any]]:
+def _ranked(results: Sequence[Hit | Similar]) -> list[dict[str, Any]]:
     return [{"rank": rank, **own.to_dict()} for rank, own in enumerate(results, 1)]
 
 

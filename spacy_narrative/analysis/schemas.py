@@ -21,7 +21,7 @@ _USUAL, _RIVAL, _WORDS_SHOWN, _STEPS_NAMED = 0.25, 0.6, 3, 3
 
 
 def _groups(has: csr_array, min_support: int) -> list[numpy.ndarray]:
-    """`has` is (steps, stories). Steps group by the cosine of those rows, and a lone one joins where its stories are."""
+    """`has` is (steps, stories). Steps group by those rows' cosine, and a group joins one that has its stories."""
     both = (has @ has.T).toarray()
     supports = both.diagonal()
     overlaps = both / numpy.sqrt(numpy.outer(supports, supports)) * (both >= min_support)

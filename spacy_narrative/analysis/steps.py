@@ -14,7 +14,7 @@ _NEIGHBOURS, _PULL, _SOFTNESS, _LEAST_NEIGHBOUR, _LEAST_LINK = 8, 1.5, 0.1, 0.35
 
 
 def _shared_part(vectors: numpy.ndarray, stories: numpy.ndarray, progress: bool) -> numpy.ndarray:
-    """Each vector drawn towards its nearest in other stories. Else neighbours in one story, who share a scene, cluster."""
+    """Each vector drawn towards its nearest in other stories. Else events cluster by the scene that they share."""
     count, parts = min(_NEIGHBOURS, len(vectors)), []
     for start in tqdm(range(0, len(vectors), _ROWS_AT_ONCE), "Comparing", delay=2, leave=False, disable=not progress):
         own = slice(start, start + _ROWS_AT_ONCE)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..errors import InputError
 from ..extraction.characters.gold import Gold, GoldMention, GoldSpeech
@@ -61,6 +61,10 @@ class LabelledText(NamedTuple):
             doc.spans.setdefault(f"{CLUSTERS}_{entity}", []).append(span)
         return doc
 
+    def entities(self, nlp: Language) -> list[list[Span]]:
+        doc = self.reference(nlp)
+        return [list(group) for group in doc.spans.values()]
+
 
 def from_tokens(name: str, words: list[str], gold: Gold, spaces: list[bool] | None = None) -> LabelledText:
     """`gold` counts tokens."""
@@ -69,11 +73,9 @@ def from_tokens(name: str, words: list[str], gold: Gold, spaces: list[bool] | No
         starts.append(len(text))
         text += word + " " * space
 
-    def place(start: int, end: int) -> tuple[int, int]:
-        return starts[start], starts[end - 1] + len(words[end - 1])
-
-    mentions = [GoldMention(*place(*own[:2]), *own[2:]) for own in gold.mentions]
-    speeches = [GoldSpeech(*place(*own[:2]), *own[2:]) for own in gold.speeches]
+    ends = [start + len(word) for start, word in zip(starts, words)]
+    mentions = [own._replace(start=starts[own.start], end=ends[own.end - 1]) for own in gold.mentions]
+    speeches = [own._replace(start=starts[own.start], end=ends[own.end - 1]) for own in gold.speeches]
     return LabelledText(name, text, gold._replace(mentions=mentions, speeches=speeches), words)
 
 

@@ -55,7 +55,7 @@ def _coreference(texts: Sequence[LabelledText], link: Callable[[LabelledText], D
     outcomes, conll = [], []
     for labelled in texts:
         predicted = [character.mentions for character in get_characters(link(labelled))]
-        gold = [list(group) for group in labelled.reference(nlp).spans.values()]
+        gold = labelled.entities(nlp)
         outcomes.append(mention_outcomes(predicted, gold))
         chains = ([{(s.start_char, s.end_char) for s in own} for own in side if own[1:]] for side in (predicted, gold))
         conll.append(_conll(*chains))
@@ -67,7 +67,10 @@ def evaluate_mentions(weights: str | None, split: str) -> dict[str, Any]:
     neural, plain = Linking(weights), load_parser()
     plain.add_pipe("event_extractor", config={"pretrained": "events"})
     plain.add_pipe("character_linker", config={"pretrained": "characters"})
-    links = {"linker": neural, "characters": lambda labelled: run_by_paragraph(plain, [labelled.doc(plain)])[0]}
+    links: dict[str, Callable[[LabelledText], Doc]] = {
+        "linker": neural,
+        "characters": lambda labelled: run_by_paragraph(plain, [labelled.doc(plain)])[0],
+    }
     corpora = {"litbank": list(character_corpora.litbank_texts(split)), "grimm": character_corpora.grimm(split)}
     figures = {
         corpus: {name: _coreference(texts, link, plain) for name, link in links.items()}

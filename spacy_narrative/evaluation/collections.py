@@ -145,7 +145,7 @@ def phrases() -> Figures:
     stories, shelf = _scripts()
     events = [event for doc_id in shelf.doc_ids for event in shelf.events(doc_id)]
     types, texts = _types(stories, lambda story: True), [f"{own['lemma']} {own['sentence']}" for own in events]
-    words, outcomes = _words(texts), defaultdict(list)
+    words, outcomes = _words(texts), defaultdict[str, list[Outcome]](list)
     table = words.transform(texts)
     counts = Counter((own, story.is_dev) for story in stories for own in story.types.values())
     for name, is_dev in (key for key, count in counts.items() if count >= _HITS):

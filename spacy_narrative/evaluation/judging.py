@@ -32,7 +32,7 @@ class Judge:
 
     def __init__(self, weights: str, limit: int | None, precision: str = "float32") -> None:
         self.scorer, self.limit = _untrained() if weights == UNTRAINED else load_scorer(weights), limit
-        self.scorer.precision = precision
+        self.scorer.dense_precision = precision
         self._file = _CACHE / f"{self.scorer.weights().digest()}-{precision}.jsonl"
         self._known = dict(map(json.loads, self._file.read_text().splitlines())) if self._file.exists() else {}
 

@@ -15,7 +15,7 @@ _RECENT_SHARE, _OPENING_SHARE = 0.35, 0.15
 
 def _within(numbers: Sequence[int], lengths: Sequence[int], room: float) -> list[int]:
     totals = numpy.cumsum([lengths[i] for i in numbers])
-    return list(numbers[: numpy.searchsorted(totals, room, side="right")])
+    return list(numbers[: int(numpy.searchsorted(totals, room, side="right"))])
 
 
 class PassageFinder:

@@ -121,7 +121,8 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
         labels = label(scene, text, linker_lessons.gold_of(example.reference))
         taught = linker_lessons.Taught(scene, Inputs.of(scene.references, scene, states), labels, True)
         lessons = linker_lessons.pair_lessons(*linker_lessons.pair_inputs(model, taught))
-        return [own for own in (linker_lessons.mention_lesson(taught), *lessons) if len(own.rows)]
+        mentions = linker_lessons.mention_lesson(taught)
+        return [mentions, *lessons] if len(mentions.rows) else []
 
     def learn(self, examples: list[Example]) -> float:
         """A user's own examples teach the spotter and the pair scorer."""

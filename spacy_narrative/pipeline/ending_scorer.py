@@ -63,13 +63,15 @@ class EndingScorer(PretrainedPipe):
     ) -> None:
         check_option("precision", precision, PRECISIONS)
         super().__init__(nlp, name, model=model, pretrained=pretrained)
-        self.explain, self.coherence, self.precision = explain, coherence, precision
+        self.explain, self.coherence, self.dense_precision = explain, coherence, precision
 
     def ready(self) -> TorchModel:
         if isinstance(model := super().ready(), CrossEncoder):
-            model.precision = self.precision
-        elif self.precision != PRECISIONS[0]:
-            raise PipelineError(f'Only the entailment scorers run in {self.precision}. Set precision to "float32".')
+            model.precision = self.dense_precision
+        elif self.dense_precision != PRECISIONS[0]:
+            raise PipelineError(
+                f'Only the entailment scorers run in {self.dense_precision}. Set precision to "float32".'
+            )
         return model
 
     def architecture_for(self, weights: Weights) -> dict[str, Any]:

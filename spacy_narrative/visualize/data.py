@@ -37,7 +37,7 @@ def most_similar(events: list[Event]) -> list[list[tuple[int, float]]]:
 
 def _role(role: str, span: Span) -> tuple[str, str, int | None]:
     character = get_character(span)
-    return role, plain_text(span.text), character and character.id
+    return role, plain_text(span.text), character.id if character else None
 
 
 def _event_data(event: Event, sentence: Span, numbers: dict[Event, int]) -> dict[str, Any]:

@@ -27,8 +27,10 @@ def alignment_page(
     pairs = [(match.left.predicate.i, match.right.predicate.i) for match in matches]
     marked = [{i: place for place, i in enumerate(sorted({pair[side] for pair in pairs}))} for side in (0, 1)]
     links = [(marked[0][i], marked[1][j], round(match.score, 2)) for (i, j), match in zip(pairs, matches)]
-    note = f"{len(links):,} matches. A darker line is a closer one, and a grey sentence has none. Choose a verb to see its match."
+    note = f"{len(links):,} matches. A darker line is a closer one, and a grey sentence has none."
+    note += " Choose a verb to see its match."
     columns = "".join(map(_telling, tellings, marked, names))
     lines = '<svg preserveAspectRatio="none" aria-hidden="true"></svg>'
-    body = f'<h1>{escape(title)}</h1><p class="note">{note}</p><div class="tellings">{columns}{lines}{data_element(links)}</div>'
+    body = f'<h1>{escape(title)}</h1><p class="note">{note}</p>'
+    body += f'<div class="tellings">{columns}{lines}{data_element(links)}</div>'
     return whole_page(title, body, ("pictures.css", "dom.js", "tellings.js"))

@@ -66,7 +66,9 @@ def test_the_default_scorer_reads_the_story(entailment):
 
 
 @pytest.mark.slow
-def test_a_story_past_the_limit_keeps_its_end_and_says_so(entailment):
+def test_the_first_scorer_keeps_the_end_of_a_story_past_its_limit_and_says_so():
+    entailment = spacy.blank("en")
+    entailment.add_pipe("ending_scorer", config={"pretrained": "entailment"})
     filler = ["The clock ticked in the hall."] * 90
     with pytest.warns(NarrativeWarning, match="last 50"):
         first, second = (scores(entailment, [opening, *filler], ENDINGS[:2]) for opening in ("He won.", "He lost."))

@@ -10,36 +10,47 @@ from spacy.util import registry
 from typer.main import get_command
 
 import spacy_narrative
-from spacy_narrative import Character, Event
+from spacy_narrative import Character, Collection, Event, Hit, Match, Quote, Schema, Similar, Step
 from spacy_narrative.cli.app import narrative
 
 NAMES = (
     "Character Event NarrativeError NarrativeWarning make_story read_documents read_stories register_extensions render"
-    " make_document get_story_vector"
+    " make_document get_story_vector Quote get_chapters get_character get_quotes get_ending_plausibility"
+    " get_sentence_coherence get_story_coherence Collection Hit Match Schema Similar Step align"
 )
 FUNCTIONS = {"make_story": "nlp story endings", "render": "docs title jupyter", "register_extensions": ""}
 FUNCTIONS |= {
+    "align": "left right",
     "make_document": "nlp document",
     "read_documents": "paths text_column id_column encoding",
     "read_stories": "path encoding all_or_no_labels",
 }
 ATTRIBUTES = {
     Event: """agents attention context_vector kind lemma negated object obliques passive patients predicate prep
-        quoted realis subject to_dict vector time place complement source content weights""",
-    Character: "events mentions name roles to_dict",
+        quoted realis subject to_dict vector time place complement source content weights characters
+        context_weights""",
+    Character: "events mentions name roles to_dict id aliases kind members gender quotes",
+    Quote: "span speaker addressees to_dict",
+    Collection: "build add index to_disk from_disk search similar align schemas doc_ids titles events vectors hit",
+    Hit: "doc_id score event row to_dict",
+    Match: "left right score to_dict",
+    Similar: "doc_id score events to_dict",
+    Schema: "label steps support to_dict",
+    Step: "label participants hits support examples to_dict",
 }
 EXTENSIONS = {
-    Doc: "characters ending_explanation ending_label ending_scores endings events story_vector",
-    Span: "events",
+    Doc: """characters ending_explanation ending_label ending_scores endings events story_vector quotes chapters
+        ending_plausibility story_coherence sentence_coherence""",
+    Span: "events character",
     Token: """narrative_context narrative_event narrative_extracted narrative_fixed_start narrative_mention
         narrative_sentence_vector narrative_vector""",
 }
 SETTINGS = {
     "event_extractor": "model pretrained kinds reparse implied_roles",
-    "character_linker": "model pretrained",
+    "character_linker": "model pretrained cast",
     "verb_embedder": "encoder layer precision",
     "recontextualizer": "model pretrained",
-    "ending_scorer": "model pretrained explain",
+    "ending_scorer": "model pretrained explain coherence precision",
 }
 REGISTERED = {
     "architectures": {
@@ -47,11 +58,13 @@ REGISTERED = {
         "EncoderTriggers.v1": "encoder layer buckets feature_width hidden_width dropout",
         "Reader.v1": "encoder layers frozen_layers dropout",
         "AntecedentRanker.v1": "hidden_width dropout",
+        "Linker.v1": "reader state_width width dropout",
         "ReContext.v1": "encoder layer unit heads head_width dropout reconstruction",
         "Story.v1": "encoder layer sentence_encoder width reach objective share dropout",
         "ReContextScorer.v1": """encoder layer unit heads head_width dropout hidden_width head aggregate
             max_combinations training_combinations read_story comparison_rank freeze_block share_events""",
         "Entailment.v1": "encoder rank adapted_layers",
+        "Entailment.v2": "encoder rank adapted_layers sentence_encoder story_pieces",
         "EventComp.v1": "encoder layer unit average_verbs event_width hidden_width dropout product",
         "WordEventComp.v1": "vectors width verbs_only event_width hidden_width dropout",
         "SimilarityFeatures.v1": "vectors width groups",
@@ -60,26 +73,46 @@ REGISTERED = {
     "readers": {
         "Stories.v1": "path cache precision",
         "LitBank.v1": "task split cache",
+        "LinkerLessons.v1": "part seed cache",
+        "LinkerDev.v1": "cache",
         "MCNC.v1": "path",
         "ReaderWindows.v1": "split seed litbank_dev",
     },
     "misc": {"Steps.v1": "path epochs batch_size multiple_of"},
 }
+READING = "--text-column --id-column --encoding"
+PEOPLE = f"paths --output -o --cast --linker --pipeline {READING}"
 FLAGS = {
-    "download": "--encoders --no-encoders --vectors",
+    "download": "--encoders --no-encoders --vectors --large",
     "demo": "--scorer",
-    "score": "file --scorer --output -o --explain --encoding",
+    "score": "file --scorer --output -o --explain --encoding --coherence --text-column",
+    "compare": "first second --scorer --output -o --text-column --encoding",
     "evaluate": "file --scorer --output -o --controls --no-controls --pairs --encoding",
     "extract": """paths --output -o --vectors --characters --no-characters --kinds --events --precision --pipeline
-        --processes -n --ray --restart --text-column --id-column --encoding --texts""",
+        --processes -n --ray --restart --text-column --id-column --encoding --texts --linker --cast""",
     "render": """file --output -o --vectors --no-vectors --scorer --kinds --events --pipeline --text-column
-        --id-column --encoding""",
+        --id-column --encoding --linker --cast --coherence""",
+    "cast": PEOPLE,
+    "quotes": PEOPLE,
+    "network": f"{PEOPLE} --by-chapter",
+    "index": f"paths --output -o --events --pipeline --processes -n --ray --restart {READING}",
+    "search": """collection phrase --event --count -k --character --role --realis --no-realis --meta --pipeline
+        --output -o""",
+    "similar": "collection doc_id --count -k --output -o",
+    "align": "left right --output -o --events --pipeline --text-column --encoding",
+    "schemas": "collection --count -k --min-support --output -o",
+    "map": "collection --output -o",
+    "step judge-data": "corpus --output -o",
+    "step judge": "weights --output -o --measure --limit --precision",
+    "step mentions": "--output -o --weights --split",
+    "step speakers": "--output -o --weights --split",
+    "step collections": "--output -o",
     "step convert": "--output -o --rocstories",
     "step featurize": "config files --output -o",
     "step entailment-data": "corpus --output -o --effects",
     "step story-data": "--output -o --rocstories --tale-words --plot-words",
     "step contexts": "weights --output -o --events",
-    "step calibrate": "pipeline dev --output -o",
+    "step calibrate": "pipeline dev --output -o --precision",
     "step threshold": "pipeline --output -o",
     "step ship": "weights name",
     "step roles": "--output -o --treebank --weights",

@@ -10,6 +10,7 @@ import numpy
 from nicknames import NickNamer
 from scipy.special import expit
 
+from ..text.first_names import FIRST_NAMES
 from ..text.vocabulary import word_set
 from . import people
 from .evidence import Evidence
@@ -19,7 +20,8 @@ from .selection import ORGANISATION
 _BEFORE_GIVEN = word_set("sir lady miss master mr aunt auntie uncle cousin king queen prince princess don mademoiselle")
 _CIVIL = word_set("mr monsieur herr signor senor master madame mademoiselle")
 _UNMARRIED = word_set("miss mademoiselle")
-_SURE_SEX, _HIGH_AFFINITY = 0.75, 0.5
+_SURE_SEX, _VOTE, _HIGH_AFFINITY = 0.75, 4, 0.5
+_OFTEN_NARRATED, _RIVAL_SHARE = 25, 0.3
 
 
 @dataclass(eq=False)
@@ -74,9 +76,19 @@ def _titles_agree(first: Iterable[str], second: Iterable[str]) -> bool:
 
 
 def _is_within(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
-    remaining = iter(full)
+    remaining = iter(full if short[0] in (full[0], full[0][0]) or full[0] not in FIRST_NAMES else ())
     is_ordered = all(any(word == own or word == own[0] for own in remaining) for word in short)
     return is_ordered or (short[-1] == full[-1] and short[0] in _familiar_forms(full[0]))
+
+
+def _pronoun_votes(evidence: Evidence) -> numpy.ndarray:
+    """(references, sexes): how many "he" and "she" the pair scorer gives to each."""
+    votes = numpy.zeros_like(evidence.sexes)
+    for i, own in enumerate(evidence.references):
+        if own.form in ("he", "she"):
+            earlier = votes[:i][::-1][: evidence.sames.shape[1]]
+            earlier[:, int(own.form == "she")] += evidence.antecedents[i, 1 : len(earlier) + 1]
+    return votes
 
 
 class _Grouping:
@@ -94,11 +106,13 @@ class _Grouping:
         for _, clause in groupby((own for _, own in named), key=lambda own: (own.sentence, own.quote)):
             forms = {own.name for own in clause if own.partner < 0 and own.role != "called"}
             self.together.update(map(frozenset, combinations(forms, 2) if len(forms) < 12 else ()))
+        self.narrated = Counter(own.name for _, own in named if own.quote < 0)
+        votes = _pronoun_votes(evidence)
         self.of: dict[Name, Bearer] = {}
         self.by_word: dict[str, list[Name]] = defaultdict(list)
         for form, own_rows in sorted(rows.items(), key=lambda entry: -len(entry[1])):
             is_organisation = bool(evidence.kinds[own_rows].mean(axis=0)[1:].argmax() + 1 == ORGANISATION)
-            sexes, sex = evidence.sexes[own_rows].sum(axis=0), form.titled_sex
+            sexes, sex = evidence.sexes[own_rows].sum(axis=0) + _VOTE * votes[own_rows].sum(axis=0), form.titled_sex
             self.of[form] = Bearer([form], len(own_rows), sexes, is_organisation, sex, own_rows)
             for word in {*form.words, form.title, "".join(word[0] for word in form.words).upper()}:
                 self.by_word[word].append(form)
@@ -114,6 +128,13 @@ class _Grouping:
         alike = sum(self.alike.get(pair, 0.0) for pair in self._pairs(first, second))
         return alike / (self.nearness(first, second) + 3)
 
+    def _are_rivals(self, first: Bearer, second: Bearer) -> bool:
+        """A narrator keeps to one form, so a frequent "Tom" and a frequent "Mr. Gradgrind" are son and father."""
+        givens = {words[0] for words in first.full_names}
+        given = sum(self.narrated[own] for own in first.forms if not own.title and {own.words[-1]} <= givens)
+        titled = sum(self.narrated[own] for own in second.forms if own.title and own.words[-1] not in givens)
+        return min(given, titled) >= max(_OFTEN_NARRATED, _RIVAL_SHARE * max(given, titled))
+
     def may_join(self, first: Bearer, second: Bearer) -> bool:
         """One person is seldom called by two names in a sentence."""
         together, rarer = (
@@ -121,6 +142,7 @@ class _Grouping:
             min(first.count, second.count),
         )
         are_apart = together > 0.04 * rarer and (together > 1 or first.count + second.count < 10)
+        are_apart |= self._are_rivals(first, second) or self._are_rivals(second, first)
         sexes_agree = None in (first.sex, second.sex) or first.sex == second.sex
         return first is not second and sexes_agree and not are_apart and _titles_agree(first.titles, second.titles)
 

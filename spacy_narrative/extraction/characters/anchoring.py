@@ -43,7 +43,7 @@ def _rows_by_alias(cast: Cast) -> dict[Name, list[CastRow]]:
 
 def listed_references(references: list[Reference], cast: Cast) -> tuple[set[int], set[int]]:
     """Those that a cast makes someone, and those that it makes no one."""
-    rows, required, barred = _rows_by_alias(cast), set(), set()
+    rows, required, barred = _rows_by_alias(cast), set[int](), set[int]()
     for i, own in enumerate(references if cast.rows else ()):
         if (key := _key_of(own)) in rows:
             (barred if all(row.kind == NO_ONE for row in rows[key]) else required).add(i)
@@ -81,6 +81,13 @@ def _owner_of(bearer: Bearer, anchors: Anchors) -> list[Entity]:
     return [entity for entity, _ in counts.most_common(1)]
 
 
+def _in_lower_case(references: list[Reference], anchors: Anchors) -> Anchors:
+    """Where the text has "the Wolf", "the wolf" is the same."""
+    definite = {i: own for i, own in enumerate(references) if own.determiner == "the" and not own.is_plural}
+    named = {own.word: anchors[i] for i, own in definite.items() if i in anchors and own.name == Name("", (own.word,))}
+    return {i: named[own.word] for i, own in definite.items() if own.form == "noun" and own.word in named}
+
+
 def find_anchors(evidence: Evidence, cast: Cast) -> Anchors:
     references, rows = evidence.references, _rows_by_alias(cast)
     listed = {row: Entity(listed=row, sex=_SEXES.get(row.gender or "")) for row in cast.rows if row.kind != NO_ONE}
@@ -92,6 +99,7 @@ def find_anchors(evidence: Evidence, cast: Cast) -> Anchors:
     for bearer in bearers:
         owner = (not cast.is_whole and _owner_of(bearer, anchors)) or [Entity()]
         anchors |= {i: owner for i in bearer.rows if i not in anchors}
+    anchors = _in_lower_case(references, anchors) | anchors
     own_rows = [i for i, own in enumerate(references) if own.form == "I" and own.quote < 0]
     if own_rows and own_rows[0] not in anchors:
         names = _narrators_names(evidence, bearers)
@@ -108,6 +116,7 @@ def _introduce(entity: Entity, own: Reference, sexes: list[float]) -> None:
     entity.is_narrator |= own.form == "I"
     if own.form != "I":
         entity.uses += 1
+        entity.numbers[own.is_plural] += 1
         entity.sexes = [old + new for old, new in zip(entity.sexes, sexes)]
     if own.name and own.name not in entity.names:
         entity.names.append(own.name)

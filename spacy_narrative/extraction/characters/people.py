@@ -29,6 +29,7 @@ SAME_TITLE = {
     "mlle": "mademoiselle",
     "m": "monsieur",
 }
+ADDRESSES = word_set("mr mrs miss sir madam ma'am madame mademoiselle monsieur signor signora esquire lord lady")
 MARRIED_TITLES = word_set("mrs madam madame lady frau widow")
 KIN_TITLES = word_set("aunt auntie uncle cousin brother sister father mother grandma grandpa")
 NAME_DECORATIONS = word_set("the old young little poor dear good oh")

@@ -15,7 +15,7 @@ from .evidence import Evidence
 from .references import PARTS, Reference
 from .selection import KINDS
 
-_ARTICLE = re.compile(r"(?i)^(?:(?:the|an?|this|that|these|those|some|one|another|certain)\s+)+")
+_ARTICLE = re.compile(r"(?i)^(?:(?:all|such|both|the|an?|this|that|these|those|some|one|another|certain)\s+)+")
 _UNNAMED = {"I": "the speaker", "you": "the listener"}
 _REGULAR_USE = 0.1
 
@@ -80,7 +80,9 @@ def _proper_name(mentions: list[Reference]) -> str:
     """The fullest form in regular use."""
     forms = Counter(_alias(own) for own in mentions if own.name)
     regular = [form for form, count in forms.items() if count >= _REGULAR_USE * max(forms.values())]
-    return max(regular, key=lambda form: (not form.isupper(), '"' not in form, len(form.split()), forms[form]))
+    return max(
+        regular, key=lambda form: (not re.search("[A-Z]{2}", form), '"' not in form, len(form.split()), forms[form])
+    )
 
 
 class _Namer:
@@ -110,7 +112,13 @@ class _Namer:
         labels = Counter(own.label.lower() for own in uses)
         usual = max(uses, key=lambda own: (labels[own.label.lower()], own.determiner == "the", -len(own.label)))
         owner = self.at.get(usual.possessor)
-        if owner is not None and not depth and (owner.is_anchored or owner.nouns) and not usual.is_plural:
+        if (
+            owner is not None
+            and not depth
+            and (owner.is_anchored or owner.nouns)
+            and not usual.is_plural
+            and word not in owner.nouns
+        ):
             return f"{self(owner, 1)}'s {word}"
         label = usual.label[0].lower() + usual.label[1:] if usual.label[1:2].islower() else usual.label
         return f"the {_ARTICLE.sub('', label)}" if usual.determiner in ("the", "a", "this") else label
@@ -164,4 +172,6 @@ def record_characters(draft: Draft, linked: Linked) -> None:
             draft.put(MENTION, doc[head], record)
     for start, end, speaker, addressees in linked.quotes:
         span, names = text.offsets(doc[start], doc[start:end]), [own.name for own in addressees]
-        draft.put(QUOTE, doc[start], QuoteRecord(span=span, speaker=speaker and speaker.name, addressees=names))
+        draft.put(
+            QUOTE, doc[start], QuoteRecord(span=span, speaker=speaker.name if speaker else None, addressees=names)
+        )

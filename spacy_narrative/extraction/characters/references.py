@@ -147,10 +147,15 @@ class _Finder:
             own.role = "called" if _AROUND_CALLS.issuperset(sides) else own.role
         return own
 
+    def named_form(self, word: Token) -> str:
+        """A capital does not make a name of "Sir", or of "an Italian"."""
+        is_common = word.lower_.rstrip(".") in people.ADDRESSES or _determiner(word) == "a"
+        return "noun" if is_common and self.names[word.i] == word.i else "name"
+
     def mentions(self) -> Iterator[Reference]:
         for word in (word for paragraph in self.text.paragraphs for word in paragraph):
             if word.i in self.owners:
-                form = "name" if word.i in self.names else None
+                form = self.named_form(word) if word.i in self.names else None
             else:
                 form = phrases.pronoun_form(word) or ("noun" if phrases.heads_phrase(word) else None)
             if form:

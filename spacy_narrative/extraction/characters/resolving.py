@@ -13,6 +13,7 @@ from .conversation import Conversation
 from .entities import SINGULAR, Entity
 from .evidence import Evidence
 from .options import Links, Question, describe
+from .priors import priors
 from .references import PARTS, Reference
 
 Choose = Callable[[int, list[Entity], numpy.ndarray], numpy.ndarray]
@@ -93,6 +94,8 @@ class Resolver:
                 return False
         if own.form in ("you", "addressee") or own.role == "called":
             return entity is not self.talk.speakers.get(own.quote)
+        if own.form == "they" and entity.sex and not entity.is_plural:
+            return False
         if own.form in ("we", "list") or (own.is_plural and own.form == "noun"):
             return entity.is_plural or entity.kinds[-1] > entity.kinds[1]
         return not (entity.members and (own.form in SINGULAR or own.form == "name"))
@@ -105,7 +108,7 @@ class Resolver:
             is_free = (entity for entity in options if not entity.is_anchored and links[entity].probability > 0.05)
             return [entity for entity in is_free if self._may_be(own, entity)]
         is_settled = bool(options) and links[options[0]].probability > _SETTLED and own.form not in PARTS
-        if is_settled and self._may_be(own, options[0]):
+        if is_settled and own.role != "object" and self._may_be(own, options[0]):
             return options[:1]
         if own.form == "noun":
             options += islice(reversed(self.by_noun.get(own.word, {})), _BY_NOUN)
@@ -125,6 +128,8 @@ class Resolver:
         if not options:
             return 0
         scores = self.choose(question.row, options, describe(question, options, links, self.talk))
+        own = question.reference
+        scores = scores + priors(own, options, self._entity_at(own.subject), self.talk.addressees.get(own.quote))
         return first + int(scores[first:].argmax())
 
     def _chosen(self, question: Question) -> Entity:
@@ -133,6 +138,10 @@ class Resolver:
         if allowed:
             entity = allowed[self._best(question, allowed, links, first=1) - 1] if allowed[1:] else allowed[0]
             options = self._options(question, links) if own.form == "name" else []
+            partner = self._entity_at(own.partner)
+            if own.form == "name" and partner and not partner.is_anchored and not partner.is_plural:
+                self._merge(partner, entity, row)  # "I am Death", or "a dog called Sultan"
+                return entity
             options = [one for one in options if not entity.sex or not one.forms[{"m": "she", "f": "he"}[entity.sex]]]
             known = links[entity].probability if entity in links else 0.0
             if best := self._best(question._replace(alone=question.alone + known), options, links):
@@ -141,7 +150,7 @@ class Resolver:
         options = self._options(question, links)
         best = self._best(question, options, links)
         entity = options[best - 1] if best else self._new(own, row)
-        if own.form == "list" and not entity.members:
+        if own.form == "list" and not entity.members and not entity.is_anchored:
             entity.members = tuple(dict.fromkeys(filter(None, map(self._entity_at, own.members))))
             self.groups[frozenset(entity.members)] = entity
         return entity

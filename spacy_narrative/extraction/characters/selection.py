@@ -1,6 +1,6 @@
 """Which references are to someone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy
@@ -13,7 +13,7 @@ KINDS = ("none", "person", "animal", "organisation")
 SEXES = ("m", "f", "other")
 NONE, PERSON, ANIMAL, ORGANISATION = range(len(KINDS))
 _ALWAYS = ("I", "you", "we", "he", "she")
-_IT_SENTENCES = 3
+_IT_SENTENCES, _SPEAKING_SHARE = 3, 0.1
 
 
 def pool_names(references: Sequence[Reference], kinds: numpy.ndarray, sexes: numpy.ndarray) -> None:
@@ -32,6 +32,13 @@ def _is_speech(scene: Scene, number: int, belief: float) -> bool:
     return speech.tag in ("label", "continued") or belief > (0.1 if speech.tag == "after" else 0.4)
 
 
+def _figures(references: Sequence[Reference], spoken: Collection[int]) -> set[int]:
+    """The heads of "the fish" or "the broom", throughout a text in which one of those often speaks."""
+    nouns = [own for own in references if own.form == "noun" and own.determiner in ("the", "a") and not own.is_plural]
+    uses, speaking = Counter(own.word for own in nouns), Counter(own.word for own in nouns if own.tags in spoken)
+    return {own.head for own in nouns if speaking[own.word] >= _SPEAKING_SHARE * uses[own.word]}
+
+
 def select(
     scene: Scene, kinds: numpy.ndarray, required: Collection[int] = (), barred: Collection[int] = ()
 ) -> list[int]:
@@ -43,6 +50,7 @@ def select(
         for i, own in enumerate(references)
         if own.form == "speaker" and (i in required or _is_speech(scene, own.quote, is_someone[i]))
     }
+    figures = _figures(references, spoken)
     chosen: list[int] = []
     heads: set[int] = set()
     last_neuter = -2 * _IT_SENTENCES
@@ -55,7 +63,8 @@ def select(
             counts = own.sentence - last_neuter <= _IT_SENTENCES or (own.tags in spoken and last_neuter >= 0)
         else:
             is_animal = own.word in people.ANIMALS and own.role == "subject" and own.type in ("animal", "person")
-            counts = own.form in _ALWAYS or own.tags in spoken or is_animal or is_someone[i] > 0.5
+            speaks = own.tags in spoken or own.head in figures
+            counts = own.form in _ALWAYS or speaks or is_animal or is_someone[i] > 0.5
         if (counts or i in required) and i not in barred:
             chosen.append(i)
             heads |= set() if own.form in PARTS else {own.head}

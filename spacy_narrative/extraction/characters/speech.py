@@ -83,6 +83,11 @@ def _hearer(verb: Token, narration: Span) -> Token | None:
 
 def _tag(speech: Speech, before: Span, after: Span, memo: Memo) -> None:
     options = [("after", _verb_after(speech, after), after), ("before", _verb_before(before), before)]
+    (_, later, _), (_, earlier, _) = options
+    if later is not None and earlier is not None and lemma_of(earlier) in _SPEAKING:
+        # In `He said, "Why?" She answered, "..."`, what follows a speech is the next one's tag.
+        is_own_tag = lemma_of(later) in _SPEAKING and next(word for word in after if not word.is_punct).is_lower
+        options = options if is_own_tag else options[::-1]
     for tag, verb, narration in options:
         if verb is not None and (subject := _subject(verb, narration, memo)) is not None:
             hearer = _hearer(verb, narration)
