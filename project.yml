@@ -30,7 +30,7 @@ vars:
   linked: "--components.character_linker.pretrained"
   judge: "${vars.train} configs/judge.cfg --paths.dev corpus/judge/watched.jsonl --vars.precision ${vars.precision}"
   large: "--vars.encoder cross-encoder/nli-deberta-v3-large@bab4bc7178836f731dcfd18c06ca9def0a137712 --vars.layers 10"
-  short: "--measure cloze --measure codah --measure pasta --measure union"
+  short: "--measure codah --measure pasta --measure union"
   cloze_test: "corpus/cloze/test.jsonl"
   ecare_test: "corpus/entailment/ecare.jsonl --no-controls"
   pairs_test: "assets/flipped_pairs.jsonl --pairs --no-controls"
@@ -272,7 +272,7 @@ commands:
     help: "Train the part that scores pairs of references"
     script:
       - ${vars.linker} --output training/linker-pairs ${vars.linked} training/linker-mentions/model-last
-        --vars.part pairs --vars.steps 5000 --vars.lessons 4
+        --vars.part pairs --vars.steps 3000 --vars.lessons 4
     deps: [*spotter]
     outputs: [&pairs training/linker-pairs/model-last/character_linker]
 
@@ -317,10 +317,12 @@ commands:
   - name: evaluate-judges
     help: "Measure both, the first release's scorer and the untrained model, on what people wrote and rated"
     script:
-      - ${vars.step} judge training/judge-base/weights --output metrics/judge_base.json
+      - ${vars.step} judge training/judge-base/weights --precision ${vars.precision} --output metrics/judge_base.json
       - ${vars.step} judge training/judge-large/weights --precision ${vars.precision} --output metrics/judge_large.json
+        --measure cloze --measure codah --limit 600
       - ${vars.step} judge entailment --precision ${vars.precision} --output metrics/judge_entailment.json ${vars.short}
       - ${vars.step} judge untrained --precision ${vars.precision} --output metrics/judge_untrained.json ${vars.short}
+        --measure cloze --limit 600
     no_skip: true
 
   - name: evaluate-collections

@@ -63,6 +63,7 @@ def test_who_takes_part(linker, text, expected):
     "text, verbs",
     [
         ('Thomas "Sparrow" Finch picked the lock. Thomas grabbed the purse. Finch ran.', ["pick", "grab", "run"]),
+        ('Mary "Red" Cole stole a car. Cole fled.', ["steal", "flee"]),
         ('The judge fined Walter "Knuckles" Brady. Walter paid at once.', ["fine", "pay"]),
     ],
 )

@@ -3,24 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import combinations, groupby, product
 
 import numpy
-from nicknames import NickNamer
 from scipy.special import expit
 
 from ..text.first_names import FIRST_NAMES
 from ..text.vocabulary import word_set
 from . import people
 from .evidence import Evidence
-from .names import Name
+from .names import Name, familiar_forms
 from .selection import ORGANISATION
 
 _BEFORE_GIVEN = word_set("sir lady miss master mr aunt auntie uncle cousin king queen prince princess don mademoiselle")
 _CIVIL = word_set("mr monsieur herr signor senor master madame mademoiselle")
 _UNMARRIED = word_set("miss mademoiselle")
-_SURE_SEX, _VOTE, _HIGH_AFFINITY = 0.75, 4, 0.5
+_SURE_SEX, _VOTE, _DOUBT, _HIGH_AFFINITY = 0.75, 4, 0.6, 0.5
 _OFTEN_NARRATED, _RIVAL_SHARE = 25, 0.3
 
 
@@ -51,17 +49,6 @@ class Bearer:
         return [form.words for form in self.forms if len(form.words) > 1]
 
 
-@cache
-def _nicknamer() -> NickNamer:
-    return NickNamer()
-
-
-def _familiar_forms(word: str) -> set[str]:
-    spellings = {word, word.removesuffix("y") + "ie", word.removesuffix("ie") + "y"}
-    found = {other for own in spellings for other in _nicknamer().canonicals_of(own) | _nicknamer().nicknames_of(own)}
-    return (found | spellings) - {word}
-
-
 def _titles_agree(first: Iterable[str], second: Iterable[str]) -> bool:
     """ "Dr. Grey" may be "Mr. Grey", but "Miss Grey" is not "Mrs. Grey", nor "Sir John" "Mr. John"."""
 
@@ -78,7 +65,7 @@ def _titles_agree(first: Iterable[str], second: Iterable[str]) -> bool:
 def _is_within(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
     remaining = iter(full if short[0] in (full[0], full[0][0]) or full[0] not in FIRST_NAMES else ())
     is_ordered = all(any(word == own or word == own[0] for own in remaining) for word in short)
-    return is_ordered or (short[-1] == full[-1] and short[0] in _familiar_forms(full[0]))
+    return is_ordered or (short[-1] == full[-1] and short[0] in familiar_forms(full[0]))
 
 
 def _pronoun_votes(evidence: Evidence) -> numpy.ndarray:
@@ -113,6 +100,7 @@ class _Grouping:
         for form, own_rows in sorted(rows.items(), key=lambda entry: -len(entry[1])):
             is_organisation = bool(evidence.kinds[own_rows].mean(axis=0)[1:].argmax() + 1 == ORGANISATION)
             sexes, sex = evidence.sexes[own_rows].sum(axis=0) + _VOTE * votes[own_rows].sum(axis=0), form.titled_sex
+            sexes[:2] += _DOUBT * (form.gender is None)
             self.of[form] = Bearer([form], len(own_rows), sexes, is_organisation, sex, own_rows)
             for word in {*form.words, form.title, "".join(word[0] for word in form.words).upper()}:
                 self.by_word[word].append(form)
@@ -202,7 +190,7 @@ class _Grouping:
         own, [word] = self.of[form], form.words
         options = [
             other
-            for familiar in sorted(_familiar_forms(word))
+            for familiar in sorted(familiar_forms(word))
             for other in self.bearers(familiar, lambda name: name.words[0] == familiar and not name.title)  # noqa: B023
             if self.nearness(own, other) >= 0.3 * min(own.count, other.count)
         ]

@@ -2,7 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import NamedTuple
+
+from nicknames import NickNamer
 
 from ..text.first_names import FIRST_NAMES
 from . import people
@@ -34,6 +37,21 @@ class Name(NamedTuple):
         first, last = self.words[0], self.words[-1]
         by_word = FIRST_NAMES.get(first) or people.TITLES.get(last) or people.PERSON_NOUNS.get(last)
         return people.TITLES.get(self.title) or by_word
+
+
+@cache
+def _nicknamer() -> NickNamer:
+    return NickNamer()
+
+
+def familiar_forms(word: str) -> set[str]:
+    spellings = {word, word.removesuffix("y") + "ie", word.removesuffix("ie") + "y"}
+    found = {other for own in spellings for other in _nicknamer().canonicals_of(own) | _nicknamer().nicknames_of(own)}
+    return (found | spellings) - {word}
+
+
+def is_first_name(word: str) -> bool:
+    return word in FIRST_NAMES or bool(_nicknamer().canonicals_of(word) | _nicknamer().nicknames_of(word))
 
 
 def _is_variant(short: Name, full: Name) -> bool:

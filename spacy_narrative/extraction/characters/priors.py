@@ -2,28 +2,56 @@
 
 from . import people
 from .entities import Entity
-from .references import Reference
+from .options import Links, Question
+from .selection import ORGANISATION
 
 # Chosen on the dev tales.
-_NEW_LISTENER, _ADDRESSEE, _OWN_OBJECT = -1.2, 0.5, -1.0
-_SAME_NOUN, _OTHER_NOUN, _OTHER_SPECIES = 0.5, -0.6, -1.5
+_NEW_LISTENER, _ADDRESSEE, _OWN_OBJECT, _GROUP = -1.2, 0.5, -1.0, 0.8
+_SAME_NOUN, _OTHER_NOUN, _OTHER_SPECIES, _OTHER_OWNER, _ORGANISATION = 0.5, -0.6, -1.5, -1.0, 0.6
+_CLEAR_LINK, _CLEAR_PRONOUN = 0.7, 0.2
 _SPECIES = people.ANIMALS - {"beast", "bird", "creature"}
 
 
-def _of_noun(own: Reference, entity: Entity) -> float:
+def _is_anothers(question: Question, entity: Entity) -> bool:
+    """As Ann's sister is, when the phrase is Rose's "her sister"."""
+    if question.owner is None or entity.names:
+        return False
+    owners = {owner.latest for owner, word in entity.ties if word == question.reference.word}
+    return bool(owners) and question.owner not in owners and all(one.names for one in (*owners, question.owner))
+
+
+def _of_noun(question: Question, entity: Entity, is_linked: bool) -> float:
     """Someone who has been "the giant" is seldom "the tailor", though either may be "the man"."""
+    own, is_definite = question.reference, question.reference.determiner == "the"
+    if _is_anothers(question, entity):
+        return _OTHER_OWNER
     if own.word in entity.nouns or entity.answers_to(own.word):
-        return _SAME_NOUN * (own.determiner == "the")
+        return _SAME_NOUN * is_definite
+    if question.kinds[ORGANISATION] > 0.5:
+        return _ORGANISATION * (is_definite and is_linked and entity.kinds[ORGANISATION] == max(entity.kinds))
     is_other = own.word not in people.PLAIN_PERSON_NOUNS and not people.PLAIN_PERSON_NOUNS.issuperset(entity.nouns)
-    is_other_species = own.word in _SPECIES and bool(entity.nouns)
-    return _OTHER_NOUN * (is_other and own.determiner == "the") + _OTHER_SPECIES * is_other_species
+    return _OTHER_NOUN * (is_other and is_definite) + _OTHER_SPECIES * (own.word in _SPECIES and bool(entity.nouns))
 
 
-def priors(own: Reference, options: list[Entity], subject: Entity | None, addressee: Entity | None) -> list[float]:
+def priors(
+    question: Question,
+    options: list[Entity],
+    links: dict[Entity, Links],
+    subject: Entity | None,
+    addressee: Entity | None,
+) -> list[float]:
     """For someone new, and for each option. `subject` is that of its clause."""
-    if own.form == "you":
-        return [_NEW_LISTENER, *(_ADDRESSEE * (entity is addressee) for entity in options)]
-    if own.form == "noun":
-        return [0.0, *(_of_noun(own, entity) for entity in options)]
-    is_object = own.form in ("he", "she") and own.role == "object"
-    return [0.0, *(_OWN_OBJECT * (is_object and entity is subject) for entity in options)]
+    own = question.reference
+
+    def prior(entity: Entity) -> float:
+        is_linked = entity in links and links[entity].probability > _CLEAR_LINK
+        if own.form == "noun":
+            return _of_noun(question, entity, is_linked)
+        if own.form in ("he", "she"):
+            return _OWN_OBJECT if own.role == "object" and entity is subject else _CLEAR_PRONOUN * is_linked
+        if own.form == "they":
+            return _GROUP * (is_linked and bool(entity.members))
+        return _ADDRESSEE * (own.form == "you" and entity is addressee)
+
+    is_new_kin = own.form == "noun" and any(_is_anothers(question, entity) for entity in options)
+    return [_NEW_LISTENER * (own.form == "you") - 0.6 * _OTHER_OWNER * is_new_kin, *map(prior, options)]

@@ -27,6 +27,7 @@ _ROLE_OF = {
 _DETERMINER_OF = {"the": "the", "a": "a", "an": "a", **dict.fromkeys(word_set("this that these those"), "this")}
 _BEAT_REACH = 12
 _INTRODUCTIONS = ("call me", "called me", "my name is", "my name was", "i am called")
+_BEFORE_SENTENCES = word_set("\" ' . ! ?")
 _AROUND_CALLS = word_set(", . ! ? ; : \" ' -- — oh o well")
 
 
@@ -64,6 +65,8 @@ class Reference:
     hears: int = -1
     gives_own_name: bool = False
     """As in "Call me Ishmael"."""
+    is_exclaimed: bool = False
+    """Whether it opens a sentence of speech and stands apart from the rest, as "Halloa!" does."""
     place: tuple[float, float] = (0, 0)
     """Its turn to be resolved. A quotation waits for its tag, and a list for its items."""
 
@@ -143,6 +146,7 @@ class _Finder:
             own.gender = people.PERSON_NOUNS.get(own.word)
         own.label = plain_text(doc[core.start : core.stop].text)
         sides = doc[max(0, own.start - 1)].lower_, doc[min(len(doc) - 1, own.end)].text
+        own.is_exclaimed = own.quote >= 0 and sides[0] in _BEFORE_SENTENCES and sides[1] in _AROUND_CALLS
         if own.quote >= 0 and form == "name" and own.role in ("other", "apposition") and root.dep_ != "conj":
             own.role = "called" if _AROUND_CALLS.issuperset(sides) else own.role
         return own

@@ -129,7 +129,9 @@ class Resolver:
             return 0
         scores = self.choose(question.row, options, describe(question, options, links, self.talk))
         own = question.reference
-        scores = scores + priors(own, options, self._entity_at(own.subject), self.talk.addressees.get(own.quote))
+        scores = scores + priors(
+            question, options, links, self._entity_at(own.subject), self.talk.addressees.get(own.quote)
+        )
         return first + int(scores[first:].argmax())
 
     def _chosen(self, question: Question) -> Entity:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy
 
 from . import people
-from .names import Name
+from .names import Name, is_first_name
 from .references import PARTS, Reference, Scene
 
 KINDS = ("none", "person", "animal", "organisation")
@@ -14,6 +14,10 @@ SEXES = ("m", "f", "other")
 NONE, PERSON, ANIMAL, ORGANISATION = range(len(KINDS))
 _ALWAYS = ("I", "you", "we", "he", "she")
 _IT_SENTENCES, _SPEAKING_SHARE = 3, 0.1
+
+
+def _may_be_interjection(name: Name) -> bool:
+    return not name.title and len(name.words) == 1 and name.gender is None and not is_first_name(name.words[0])
 
 
 def pool_names(references: Sequence[Reference], kinds: numpy.ndarray, sexes: numpy.ndarray) -> None:
@@ -24,6 +28,8 @@ def pool_names(references: Sequence[Reference], kinds: numpy.ndarray, sexes: num
             uses[own.name].append(i)
     for name, rows in uses.items():
         kinds[rows] = kinds[rows].mean(axis=0)
+        if all(references[i].is_exclaimed for i in rows) and _may_be_interjection(name):
+            kinds[rows] = numpy.eye(len(KINDS))[NONE]
         sexes[rows] = [sex == name.titled_sex for sex in SEXES] if name.titled_sex else sexes[rows].mean(axis=0)
 
 

@@ -84,6 +84,8 @@ class ReadText:
         if verb.dep_ == "pcomp" and lemma_of(verb.head.head) in lexicon.CONTROLS_GERUND:
             above = verb.head.head
             return children(above, "nsubjpass", "dobj", "dative")[:1]
+        if verb.tag_ == "VBD" and verb.i and verb.nbor(-1) in children(verb, "vocative"):
+            return [verb.nbor(-1)]  # a past tense is no command, so this is no one who is called
         if len(self._parsed.sentence_of(verb)) > LONGEST_SENTENCE:
             return [verb.doc[own.i] for own in verb_roles(self._parsed.doc[verb.i], self._parsed_subjects).agents]
         return []

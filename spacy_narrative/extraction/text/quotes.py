@@ -84,6 +84,14 @@ def _quotations(words: Words, block: Block) -> Iterator[range]:
         yield range(start, apostrophe)
 
 
+def _is_nickname(words: Words, marked: range, block: Block) -> bool:
+    """As in `Thomas "Sparrow" Finch`."""
+    if not (block.start < marked.start and marked.stop + 1 < block.end and 2 <= len(marked) <= 3):
+        return False
+    around = (marked.start - 1, *marked[1:], marked.stop + 1)
+    return all(words.printed[i].isalpha() and words.printed[i].istitle() for i in around)
+
+
 def find_quotations(words: Words, blocks: list[Block], script: Script) -> list[Quotation]:
     """In text order. A paragraph's end closes one."""
     found: list[Quotation] = []
@@ -97,7 +105,7 @@ def find_quotations(words: Words, blocks: list[Block], script: Script) -> list[Q
         elif block.start in script.dashes:
             found += [Quotation(stretch, stretch) for stretch in dashed_speech(words, own)]
         else:
-            for marked in _quotations(words, block):
+            for marked in (own for own in _quotations(words, block) if not _is_nickname(words, own, block)):
                 is_glued = any(map(str.isalnum, words.forms[marked.start]))
                 inner = range(marked.start + (not is_glued), marked.stop)
                 found.append(Quotation(marked, inner, is_open=marked.stop == block.end))
