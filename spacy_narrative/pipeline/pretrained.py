@@ -75,6 +75,7 @@ class PretrainedPipe(Component, TrainablePipe):
 
     @property
     def weights_name(self) -> str:
+        self.ready()
         if self._weights_name is None:
             self._weights_name = self.weights().name_among(self.shipped)
         return self._weights_name

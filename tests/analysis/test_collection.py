@@ -12,12 +12,12 @@ from spacy_narrative.export import annotator, run
 
 pytestmark = pytest.mark.slow
 FOX = (
-    "A crow stole a piece of cheese and flew into a tree. A fox saw her. He praised her voice. "
+    "A crow stole a piece of cheese and flew into a tree. A fox saw her. He praised her beauty. "
     "The crow began to sing, and dropped the cheese. The fox snatched it and ran away."
 )
 RAVEN = (
-    "A raven took some meat, and perched on a branch. A hungry fox noticed him. It rained all day. "
-    "The fox flattered the bird. The raven croaked, and the meat fell. The fox grabbed it and fled."
+    "A raven took some meat, and perched on a branch. A hungry fox noticed her. He flattered her lovely feathers. "
+    "The raven croaked, and the meat fell. The fox grabbed it and fled. Taxes rose in the capital."
 )
 MEALS = [
     f"{name} {entered} the {place}. {he} {read} the menu and ordered {dish}. The waiter {brought} the food. "
@@ -53,7 +53,7 @@ def found(hits):
 
 
 def test_search_by_a_phrase_an_event_or_a_hit(shelf, nlp):
-    hits = shelf.search("an animal flatters a bird", k=2)
+    hits = shelf.search("someone compliments her looks", k=2)
     assert set(found(hits)) == {("raven", "flatter"), ("fox", "praise")} and hits[0].score >= hits[1].score
     assert found(shelf.search(hits[0], k=1)) == found(hits[:1])
     assert found(shelf.search(nlp(FOX)._.events[-1], k=2)) == [("fox", "run"), ("raven", "flee")]
@@ -78,7 +78,7 @@ def test_alignment(nlp):
     fox, raven, meal = nlp.pipe([FOX, RAVEN, MEALS[0]])
     pairs = [(match.left.lemma, match.right.lemma) for match in align(fox, raven)]
     assert {("see", "notice"), ("praise", "flatter"), ("snatch", "grab")} <= set(pairs)
-    assert "rain" not in [right for _, right in pairs]
+    assert "rise" not in [right for _, right in pairs]
     assert len(align(fox, meal)) <= 1 and align(fox, nlp("Rain.")) == []
     assert [(own.left, own.right) for own in align(fox, fox)] == [(event, event) for event in fox._.events]
 

@@ -31,7 +31,7 @@ def test_bad_endings_score_low_each_alone(judge):
     bad = ["Xq zzv plorb wug.", "Sofa the of cake and hours she.", "She lay down on the sofa.", STORY]
     bad += ["The senate passed the farm bill.", "She woke and woke and woke and woke and woke."]
     doc = judge(make_story(judge, STORY, [GOOD, *bad]))
-    assert doc._.ending_plausibility[0] > 0.6 and max(doc._.ending_plausibility[1:]) < 0.4
+    assert doc._.ending_plausibility[0] > 0.5 and max(doc._.ending_plausibility[1:]) < 0.3
     alone = judge(make_story(judge, STORY, bad[:1]))
     assert alone._.ending_scores == [1.0]
     assert alone._.ending_plausibility == pytest.approx(doc._.ending_plausibility[1:2], abs=1e-4)
