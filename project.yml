@@ -45,7 +45,7 @@ vars:
   ecare: "https://raw.githubusercontent.com/Waste-Wood/e-CARE/c3b52648adcc919303a297a377811e24d703e197/dataset/Causal_Reasoning"
   pdnc: "https://codeload.github.com/Priya22/project-dialogism-novel-corpus/zip/6fda0a78bda5e9da0854f7befb5dab268abefb7e"
   fantasycoref: "https://codeload.github.com/emorynlp/FantasyCoref/zip/241a1dc99c28975c0df424ea1c6d2d2040a97d09"
-  gap: "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f2"
+  gap: "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80"
   codah: "https://raw.githubusercontent.com/Websail-NU/CODAH/acf7ffa4041ade86c6f7dd2f92fb08c957350280/data"
   pasta: "https://raw.githubusercontent.com/StonyBrookNLP/pasta/20e903508eefb0ef2ff503e7e31dbae2769a4132/data"
   union: "https://raw.githubusercontent.com/thu-coai/UNION/b43a6db9cdeec85f867a3a3b8671da53c99a1b99/Data/ROCStories/ant_data"
@@ -376,7 +376,9 @@ commands:
 
   - name: table-mcnc
     help: "Wilner et al., table 1, with its controls"
-    script: ["${vars.step} mcnc corpus/mcnc/reuters corpus/mcnc/stories --recontext-questions 6000"]
+    script:
+      - ${vars.step} mcnc corpus/mcnc/reuters
+      - ${vars.step} mcnc corpus/mcnc/stories --recontext-questions 6000
     no_skip: true
 
   # A release.

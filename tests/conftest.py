@@ -30,6 +30,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that neither worker ends with one of them alone."""
+    longest = ("test_workflow.py", "test_extract.py", "test_page.py", "test_accuracy.py", "test_docs.py")
+    items.sort(key=lambda item: item.path.name not in longest)
+
+
 def pipeline(*names, **configs):
     nlp = spacy.load("en_core_web_sm")
     for name in names:

@@ -37,7 +37,7 @@ def test_evaluate_warns_of_training_stories(tmp_path):
     assert "2 of these 2 stories overlap" in cli("evaluate", path, "--no-controls").stderr
 
 
-@pytest.mark.parametrize("name", ["entailment", "recontext"])
+@pytest.mark.parametrize("name", ["entailment-base", "entailment-large", "entailment", "recontext"])
 def test_shipped_weights_never_saw_2016_test(data, name):
     seen, cloze = Weights.from_disk(SHIPPED / name).seen, locate.find_story_cloze()
     counts = {key: sum(fingerprint(" ".join(s.parts)) in seen for s in cloze[key]) for key in ("2016 val", "2016 test")}

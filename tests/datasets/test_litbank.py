@@ -28,7 +28,7 @@ def write(folder, name, text, newline="\n"):
 def test_triggers_are_counted_across_sentences(tmp_path, newline):
     write(tmp_path, "events/62_mars_brat.tsv", EVENTS, newline)
     [passage] = litbank.read_events(tmp_path, "test")
-    assert passage == ("62_mars_brat", ["Ann", "ran", ".", "The", "crash"], [1, 4], [], [0, 3])
+    assert passage == ("62_mars_brat", ["Ann", "ran", ".", "The", "crash"], [1, 4], [], [0, 3], ())
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
@@ -36,7 +36,8 @@ def test_only_people_are_mentions_and_one_with_no_chain_stands_alone(tmp_path, n
     write(tmp_path, "coref/62_mars_brat.txt", TEXT, newline)
     write(tmp_path, "coref/62_mars_brat.ann", MENTIONS, newline)
     [passage] = litbank.read_coreference(tmp_path, "test")
-    assert passage.mentions == [(0, 2, "Ann-0", True), (6, 7, "Ann-0", False), (8, 10, "T3", False)]
+    people = [(0, 2, "Ann-0", True), (6, 7, "Ann-0", False), (8, 10, "T3", False)]
+    assert passage.mentions == [(*own, "person") for own in people]
     doc = passage_doc(spacy.blank("en"), passage)
     assert doc.text.strip() == "Ann Lee ran to Bath. She met a man."
     assert [(span.text, span.label_) for span in doc.spans["coref_clusters_Ann-0"]] == [

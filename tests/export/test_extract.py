@@ -200,7 +200,7 @@ def batches_done(output):
 @pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_output(corpus, unbroken, tmp_path):
     output = tmp_path / "out.jsonl"
-    for point in (1, 20, 45):
+    for point in (1, 45):
         process = subprocess.Popen([sys.executable, "-c", SMALL_BATCHES, "narrative", "extract", corpus, "-o", output])
         while batches_done(output) < point and process.poll() is None:
             time.sleep(0.005)

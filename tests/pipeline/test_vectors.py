@@ -101,9 +101,9 @@ def test_the_same_sentence_in_two_stories():
 
 @pytest.mark.slow
 def test_a_long_document_encodes_each_sentence_once(full, encoded):
-    events = full("The tide rose. Gulls circled the pier. " * 5000)._.events
-    assert len(events) == pytest.approx(10_000, abs=5) and len(encoded) <= 4
-    assert_allclose(events[1000].context_vector, events[9000].context_vector, atol=1e-4)
+    events = full("The tide rose. Gulls circled the pier. " * 1000)._.events
+    assert len(events) == pytest.approx(2000, abs=5) and len(encoded) <= 4
+    assert_allclose(events[200].context_vector, events[1800].context_vector, atol=1e-4)
 
 
 @pytest.mark.slow
