@@ -34,7 +34,7 @@ def test_evaluate_compares_scorers(tmp_path):
 @pytest.mark.slow
 def test_evaluate_warns_of_training_stories(tmp_path):
     write_stories(path := tmp_path / "seen.jsonl", read_stories(SAMPLE.with_name("contrast_stories.jsonl"))[:2])
-    assert "2 of these 2 stories overlap" in cli("evaluate", path, "--no-controls").stderr
+    assert "2 of these 2 stories overlap" in cli("evaluate", path, "--scorer", "entailment", "--no-controls").stderr
 
 
 @pytest.mark.parametrize("name", ["entailment-base", "entailment-large", "entailment", "recontext"])
