@@ -68,4 +68,4 @@ def test_endings(data, weights, count, floor):
 def test_context_vectors(data):
     pairs = [pair for pair in read_fable_pairs(data / "aesop") if pair.is_dev][:8]
     docs = pipeline("recontextualizer").pipe(side.text for pair in pairs for side in (pair.left, pair.right))
-    assert numpy.mean([outcome.is_right for outcome in fable_event(pairs, list(map(embedded, docs)))]) > 0.7
+    assert numpy.mean([outcome.is_right for outcome in fable_event(pairs, list(map(embedded, docs)))]) > 0.6

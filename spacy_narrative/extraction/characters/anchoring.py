@@ -15,7 +15,7 @@ from .references import Reference
 
 NARRATOR = "narrator"
 _SEXES = {"he": "m", "she": "f"}
-_NARRATED_SHARE, _CALLED_BELIEF = 0.1, 0.3
+_NARRATED_SHARE, _CALLED_BELIEF, _USES_TO_SETTLE_SEX = 0.1, 0.3, 10
 Anchors = dict[int, list[Entity]]
 """For a reference, the entities that it must be one of."""
 
@@ -97,7 +97,8 @@ def find_anchors(evidence: Evidence, cast: Cast) -> Anchors:
             anchors[i] = entities
     bearers = list(dict.fromkeys(find_bearers(evidence).values()))
     for bearer in bearers:
-        owner = (not cast.is_whole and _owner_of(bearer, anchors)) or [Entity()]
+        sex = bearer.sex if bearer.count >= _USES_TO_SETTLE_SEX else None
+        owner = (not cast.is_whole and _owner_of(bearer, anchors)) or [Entity(sex=sex)]
         anchors |= {i: owner for i in bearer.rows if i not in anchors}
     anchors = _in_lower_case(references, anchors) | anchors
     own_rows = [i for i, own in enumerate(references) if own.form == "I" and own.quote < 0]

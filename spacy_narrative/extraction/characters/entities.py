@@ -19,7 +19,7 @@ class Entity:
     uses: int = 0
     """Of its names, in the whole text."""
     sex: str | None = None
-    """What a title or a cast settles. No pronoun can go against it."""
+    """What a title, a cast or many uses of its name settle. No pronoun can go against it."""
     is_narrator: bool = False
     listed: CastRow | None = None
     members: tuple["Entity", ...] = ()

@@ -35,6 +35,8 @@ class Question(NamedTuple):
     """The probability that it has no antecedent in reach."""
     coming: list[Entity]
     """Those about to be named."""
+    relative: Entity | None = None
+    """Whom titles give, for "his wife" and the like."""
 
 
 def _agreement(own: list[float], totals: list[float]) -> float:
@@ -45,7 +47,7 @@ def describe(
     question: Question, options: list[Entity], links: dict[Entity, Links], talk: Conversation
 ) -> numpy.ndarray:
     """(1 + options, OPTION_WIDTH). The first is someone new."""
-    row, own, sexes, kinds, owner, alone, coming = question
+    row, own, sexes, kinds, owner, alone, coming, _ = question
     place = talk.place_of(own)
     now, last, second, third, following, after_next = (talk.turns[place + step] for step in (0, -1, -2, -3, 1, 2))
     speaker, addressee = talk.speakers.get(own.quote), talk.addressees.get(own.quote)

@@ -80,9 +80,11 @@ def _proper_name(mentions: list[Reference]) -> str:
     """The fullest form in regular use."""
     forms = Counter(_alias(own) for own in mentions if own.name)
     regular = [form for form, count in forms.items() if count >= _REGULAR_USE * max(forms.values())]
-    return max(
-        regular, key=lambda form: (not re.search("[A-Z]{2}", form), '"' not in form, len(form.split()), forms[form])
-    )
+
+    def fullness(form: str) -> int:
+        return len(form.split()) - form.startswith("Miss ")  # sisters share that title, so it tells little
+
+    return max(regular, key=lambda form: (not re.search("[A-Z]{2}", form), '"' not in form, fullness(form), forms[form]))
 
 
 class _Namer:

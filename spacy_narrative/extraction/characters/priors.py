@@ -2,6 +2,7 @@
 
 from . import people
 from .entities import Entity
+from .kin import SPOUSES
 from .options import Links, Question
 from .selection import ORGANISATION
 
@@ -9,6 +10,8 @@ from .selection import ORGANISATION
 _NEW_LISTENER, _ADDRESSEE, _OWN_OBJECT, _GROUP = -1.2, 0.5, -1.0, 0.8
 _SAME_NOUN, _OTHER_NOUN, _OTHER_SPECIES, _OTHER_OWNER, _ORGANISATION = 0.5, -0.6, -1.5, -1.0, 0.6
 _CLEAR_LINK, _CLEAR_PRONOUN = 0.7, 0.2
+# Chosen on the dev novels. A name tells a spouse more surely than a parent.
+_SPOUSE, _PARENT = 2.0, 0.5
 _SPECIES = people.ANIMALS - {"beast", "bird", "creature"}
 
 
@@ -23,6 +26,8 @@ def _is_anothers(question: Question, entity: Entity) -> bool:
 def _of_noun(question: Question, entity: Entity, is_linked: bool) -> float:
     """Someone who has been "the giant" is seldom "the tailor", though either may be "the man"."""
     own, is_definite = question.reference, question.reference.determiner == "the"
+    if entity is question.relative:
+        return _SPOUSE if own.word in SPOUSES else _PARENT
     if _is_anothers(question, entity):
         return _OTHER_OWNER
     if own.word in entity.nouns or entity.answers_to(own.word):

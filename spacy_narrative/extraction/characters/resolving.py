@@ -12,6 +12,7 @@ from .anchoring import Anchors
 from .conversation import Conversation
 from .entities import SINGULAR, Entity
 from .evidence import Evidence
+from .kin import Households
 from .options import Links, Question, describe
 from .priors import priors
 from .references import PARTS, Reference
@@ -26,7 +27,7 @@ _OWN_SEXES = {"he": [1.0, 0.0, 0.0], "she": [0.0, 1.0, 0.0], "it": [0.0, 0.0, 1.
 class Resolver:
     def __init__(self, evidence: Evidence, anchors: Anchors, choose: Choose) -> None:
         self.evidence, self.anchors, self.choose = evidence, anchors, choose
-        self.talk = Conversation(evidence, anchors)
+        self.talk, self.households = Conversation(evidence, anchors), Households(anchors)
         self.owners: list[Entity] = []
         self.rows = {own.head: i for i, own in enumerate(evidence.references) if own.form not in PARTS}
         self.anchored_rows = sorted(anchors)
@@ -41,7 +42,8 @@ class Resolver:
             sexes = _OWN_SEXES.get(own.form) or self.evidence.sexes[row].tolist()
             kinds, owner = self.evidence.kinds[row].tolist(), self._entity_at(own.possessor)
             alone = float(self.evidence.antecedents[row, 0])
-            question = Question(row, own, sexes, kinds, owner, alone, self._coming(row))
+            relative = self.households.relative(owner, own.word) if own.form == "noun" and not own.is_plural else None
+            question = Question(row, own, sexes, kinds, owner, alone, self._coming(row), relative)
             entity = self._settled(own, row) or self._chosen(question)
             self.owners.append(entity)
             entity.add(row, own, sexes, kinds, owner)
@@ -111,6 +113,7 @@ class Resolver:
         if is_settled and own.role != "object" and self._may_be(own, options[0]):
             return options[:1]
         if own.form == "noun":
+            options += filter(None, [question.relative])
             options += islice(reversed(self.by_noun.get(own.word, {})), _BY_NOUN)
         if own.form in ("you", *PARTS) or own.tags >= 0 or own.role == "called":
             turns = [self.talk.turns[self.talk.place_of(own) + step] for step in range(-3, 3)]

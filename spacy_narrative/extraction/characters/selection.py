@@ -13,11 +13,18 @@ KINDS = ("none", "person", "animal", "organisation")
 SEXES = ("m", "f", "other")
 NONE, PERSON, ANIMAL, ORGANISATION = range(len(KINDS))
 _ALWAYS = ("I", "you", "we", "he", "she")
-_IT_SENTENCES, _SPEAKING_SHARE = 3, 0.1
+_IT_SENTENCES, _SPEAKING_SHARE, _PLACE_SHARE = 3, 0.1, 0.3
 
 
 def _may_be_interjection(name: Name) -> bool:
     return not name.title and len(name.words) == 1 and name.gender is None and not is_first_name(name.words[0])
+
+
+def _is_place(name: Name, uses: list[Reference], kinds: numpy.ndarray) -> bool:
+    """A town that "thinks" or "disapproves" is still a town, but "France" may be an organisation."""
+    places = sum(own.type == "place" for own in uses)
+    is_personal = bool(name.title) or any(own.tags >= 0 or own.role == "called" for own in uses)
+    return places > max(2, _PLACE_SHARE * len(uses)) and not is_personal and bool(kinds[PERSON] > kinds[ORGANISATION])
 
 
 def pool_names(references: Sequence[Reference], kinds: numpy.ndarray, sexes: numpy.ndarray) -> None:
@@ -28,7 +35,8 @@ def pool_names(references: Sequence[Reference], kinds: numpy.ndarray, sexes: num
             uses[own.name].append(i)
     for name, rows in uses.items():
         kinds[rows] = kinds[rows].mean(axis=0)
-        if all(references[i].is_exclaimed for i in rows) and _may_be_interjection(name):
+        own = [references[i] for i in rows]
+        if (all(use.is_exclaimed for use in own) and _may_be_interjection(name)) or _is_place(name, own, kinds[rows[0]]):
             kinds[rows] = numpy.eye(len(KINDS))[NONE]
         sexes[rows] = [sex == name.titled_sex for sex in SEXES] if name.titled_sex else sexes[rows].mean(axis=0)
 

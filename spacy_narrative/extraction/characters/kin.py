@@ -1,0 +1,40 @@
+"""Whom a word of kinship means, where titles show it: Mr. Bennet's "wife" is Mrs. Bennet."""
+
+from collections import defaultdict
+
+from . import people
+from .anchoring import Anchors
+from .entities import Entity
+
+SPOUSES = {"wife": "f", "lady": "f", "husband": "m"}
+_PARENTS = {**dict.fromkeys(("mother", "mamma", "mama"), "f"), **dict.fromkeys(("father", "papa"), "m")}
+_WIVES_TITLES = people.MARRIED_TITLES - {"widow"}
+
+
+class Households:
+    def __init__(self, anchors: Anchors) -> None:
+        self.by_surname: dict[str, list[Entity]] = defaultdict(list)
+        """Those who have a title, the most often named first."""
+        for entity in sorted(dict.fromkeys(own for row in anchors.values() for own in row), key=lambda own: -own.uses):
+            for surname in _surnames(entity) if any(name.title for name in entity.names) else ():
+                self.by_surname[surname].append(entity)
+
+    def relative(self, owner: Entity | None, word: str) -> Entity | None:
+        sex = SPOUSES.get(word) or _PARENTS.get(word)
+        if owner is None or sex is None or owner.is_plural:
+            return None
+        if word in SPOUSES and not _may_head(owner, "m" if sex == "f" else "f"):
+            return None
+        if word in _PARENTS and _may_head(owner, "f"):  # her parents have another name
+            return None
+        family = (own for surname in _surnames(owner) for own in self.by_surname.get(surname, ()))
+        return next((own for own in family if own is not owner and _may_head(own, sex)), None)
+
+
+def _surnames(entity: Entity) -> list[str]:
+    return list(dict.fromkeys(name.words[-1] for name in entity.names if name.title or name.words[1:]))
+
+
+def _may_head(entity: Entity, sex: str) -> bool:
+    titles = {name.title for name in entity.names} - {"", "master"}
+    return not titles.isdisjoint(_WIVES_TITLES) if sex == "f" else bool(titles) and entity.sex == "m"
