@@ -22,7 +22,7 @@ WHOLE = bool(os.environ.get("NARRATIVE_WHOLE_RECIPES"))
 CORPORA = {
     "pride.txt": ("pdnc/PrideAndPrejudice/novel_text.txt", 150),
     "alice.txt": ("novels/alices_adventures_in_wonderland.txt", 100),
-    "tales.jsonl": ("documents/fairy_tales.jsonl", 1),
+    "tales.jsonl": ("documents/fairy_tales.jsonl", 3),
     "plots.jsonl": ("documents/movie_plots.jsonl", 3),
 }
 

@@ -48,6 +48,14 @@ TAKERS = [
     ),
     ("Colonel Ashby met Mr. Ashby Vane. Vane bowed. The colonel sat.", "bow=Mr._Ashby_Vane sit=Colonel_Ashby"),
     ("NASA delayed the launch. The agency blamed the wind, and it set a new date.", "delay=NASA blame=NASA set=NASA"),
+    (
+        "Mrs. Thorne poured the tea. Mrs. Gale admired the cups. Mr. Thorne yawned. His wife frowned.",
+        "frown=Mrs._Thorne",
+    ),
+    (
+        "Mr. Orwin lit a pipe. Mr. Pell opened the paper. Mrs. Orwin sighed. Her husband laughed.",
+        "laugh=Mr._Orwin",
+    ),
     ("Call me Ishmael. I went to sea.", "go=Ishmael"),
 ]
 
