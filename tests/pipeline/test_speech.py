@@ -96,6 +96,14 @@ def test_interjections_idioms_and_places_are_no_one(linker):
     assert [own.name for own in doc._.characters if own.aliases or "guard" in own.name] == ["Tom"]
 
 
+def test_a_town_that_has_opinions_is_no_person(linker):
+    doc = linker(
+        "Harriet lived in Wexcombe. She had come to Wexcombe as a girl. Nothing ever happened in Wexcombe. "
+        "When she married, Wexcombe disapproved. So Harriet moved away from Wexcombe."
+    )
+    assert [own.name for own in doc._.characters if own.kind == "person"] == ["Harriet"]
+
+
 def test_a_nickname_is_the_addressee(linker):
     doc = linker('Elizabeth came in. "Sit down, Lizzy," said her father.')
     [quote] = doc._.quotes
