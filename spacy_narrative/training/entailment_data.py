@@ -28,7 +28,7 @@ def _vary_context(story: Story, others: list[Story], rng: random.Random) -> Stor
     return story
 
 
-def pairs_of(stories: list[Story]) -> list[list[Story]]:
+def _pairs(stories: list[Story]) -> list[list[Story]]:
     return [stories[start : start + 2] for start in range(0, len(stories), 2)]
 
 
@@ -58,7 +58,7 @@ def prepare_entailment(corpus: Path, output: Path, effects: int) -> None:
     outcomes = read_stories(OUTCOMES)
     outcome_dev, outcome_train = outcomes[-_DEV_OUTCOMES:], outcomes[:-_DEV_OUTCOMES]
     revisited = train + ecare_train[effects + _REVISITED :][:_LAST_EFFECTS]
-    groups = pairs_of(2 * outcome_train + contrast_train) + pairs_of(rng.sample(revisited, len(revisited) // 2 * 2))
+    groups = _pairs(2 * outcome_train + contrast_train) + _pairs(rng.sample(revisited, len(revisited) // 2 * 2))
     rng.shuffle(groups)
     write_stories(output / "outcomes.jsonl", [story for group in groups for story in group])
     write_stories(output / "dev.jsonl", dev + ecare_dev + contrast_dev + outcome_dev)

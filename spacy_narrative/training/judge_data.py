@@ -8,20 +8,14 @@ from ..datasets import judged, locate
 from ..datasets.commonsense import read_ecare_effects
 from ..datasets.overlap import without_overlap
 from ..formats.stories import Story, read_stories, write_stories
-from .entailment_data import CONTRASTS, FLIPPED_PAIRS, OUTCOMES, pairs_of
+from .entailment_data import OUTCOMES
 from .flaws import Flaws
-from .opposites import opposite_endings
 
 _MIXES = {
     "base": {"cloze": 1700, "codah": 1000, "flaws": 1100, "possible": 300, "ecare": 500, "outcomes": 160, "long": 100},
     "large": {"cloze": 560, "codah": 380, "flaws": 260, "possible": 50, "ecare": 60, "outcomes": 30, "long": 16},
 }
 """How many of each kind. An outcome is a pair of stories."""
-_CONTRAST_MIX = {
-    **{"cloze": 1100, "codah": 200, "flaws": 300, "possible": 60, "ecare": 250, "long": 30},
-    **{"outcomes": 260, "contrasts": 120, "opposites": 400},
-}
-"""The base model's second pass, with more endings that turn on one fact, so that a happy one is not always right."""
 _DEV_FLAWS, _WATCHED, _SOURCES = 80, 4, 20_000
 
 
@@ -35,11 +29,6 @@ def _possible(story: Story, flaws: Flaws) -> Story:
     """Many of these end badly, and so teach that a sad ending need not be a wrong one."""
     right, context = flaws.rng.choice(story.endings), story.parts
     return replace(story, endings=[right, flaws.same_topic(context, right) or flaws.off_topic(context, right)], label=0)
-
-
-def _drawn(groups: dict[str, list[list[Story]]], counts: dict[str, int], rng: random.Random) -> list[Story]:
-    mix = [own for kind, count in counts.items() for own in rng.sample(groups[kind], min(count, len(groups[kind])))]
-    return [story for group in rng.sample(mix, len(mix)) for story in group]
 
 
 def prepare_judge(corpus: Path, output: Path) -> dict[str, int]:
@@ -63,14 +52,11 @@ def prepare_judge(corpus: Path, output: Path) -> dict[str, int]:
         "long": [_among_others(story, rocstories[_DEV_FLAWS:], rng) for story in train],
     }
     groups = {kind: [[story] for story in stories] for kind, stories in kinds.items()}
-    groups["outcomes"] = pairs_of(outcomes)
+    groups["outcomes"] = [outcomes[start : start + 2] for start in range(0, len(outcomes), 2)]
     files = {"dev": dev + codah["dev"] + list(map(flaws.choice, rocstories[:_DEV_FLAWS])), "watched": dev[:_WATCHED]}
-    files |= {name: _drawn(groups, counts, rng) for name, counts in _MIXES.items()}
-    unused = rocstories[_DEV_FLAWS + _MIXES["base"]["flaws"] :]
-    groups["flaws"] = [[flaws.choice(story)] for story in unused[: _CONTRAST_MIX["flaws"]]]
-    groups["opposites"] = [[story] for story in opposite_endings(unused, _CONTRAST_MIX["opposites"])]
-    groups["contrasts"] = pairs_of(without_overlap(read_stories(CONTRASTS), read_stories(FLIPPED_PAIRS)))
-    files["contrast"] = _drawn(groups, _CONTRAST_MIX, rng)
+    for name, counts in _MIXES.items():
+        mix = [own for kind, count in counts.items() for own in rng.sample(groups[kind], min(count, len(groups[kind])))]
+        files[name] = [story for group in rng.sample(mix, len(mix)) for story in group]
     for name, stories in files.items():
         write_stories(output / f"{name}.jsonl", stories)
     return {name: len(stories) for name, stories in files.items()}
