@@ -84,7 +84,9 @@ def _proper_name(mentions: list[Reference]) -> str:
     def fullness(form: str) -> int:
         return len(form.split()) - form.startswith("Miss ")  # sisters share that title, so it tells little
 
-    return max(regular, key=lambda form: (not re.search("[A-Z]{2}", form), '"' not in form, fullness(form), forms[form]))
+    return max(
+        regular, key=lambda form: (not re.search("[A-Z]{2}", form), '"' not in form, fullness(form), forms[form])
+    )
 
 
 class _Namer:

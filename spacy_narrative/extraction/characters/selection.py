@@ -36,7 +36,9 @@ def pool_names(references: Sequence[Reference], kinds: numpy.ndarray, sexes: num
     for name, rows in uses.items():
         kinds[rows] = kinds[rows].mean(axis=0)
         own = [references[i] for i in rows]
-        if (all(use.is_exclaimed for use in own) and _may_be_interjection(name)) or _is_place(name, own, kinds[rows[0]]):
+        if (all(use.is_exclaimed for use in own) and _may_be_interjection(name)) or _is_place(
+            name, own, kinds[rows[0]]
+        ):
             kinds[rows] = numpy.eye(len(KINDS))[NONE]
         sexes[rows] = [sex == name.titled_sex for sex in SEXES] if name.titled_sex else sexes[rows].mean(axis=0)
 
