@@ -35,10 +35,9 @@ def pool_names(references: Sequence[Reference], kinds: numpy.ndarray, sexes: num
             uses[own.name].append(i)
     for name, rows in uses.items():
         kinds[rows] = kinds[rows].mean(axis=0)
-        own = [references[i] for i in rows]
-        if (all(use.is_exclaimed for use in own) and _may_be_interjection(name)) or _is_place(
-            name, own, kinds[rows[0]]
-        ):
+        named = [references[i] for i in rows]
+        is_interjection = all(use.is_exclaimed for use in named) and _may_be_interjection(name)
+        if is_interjection or _is_place(name, named, kinds[rows[0]]):
             kinds[rows] = numpy.eye(len(KINDS))[NONE]
         sexes[rows] = [sex == name.titled_sex for sex in SEXES] if name.titled_sex else sexes[rows].mean(axis=0)
 
