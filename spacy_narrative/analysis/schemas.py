@@ -17,16 +17,20 @@ MakeHits = Callable[[numpy.ndarray, numpy.ndarray], list[Hit]]
 """From rows and their scores."""
 SOMEONE = "someone"
 _LEAST_OVERLAP, _LEAST_WITHIN, _RARE_STEP = 0.18, 0.6, 0.05
+_LEAST_SHARE, _LEAST_EXCESS = 0.1, 0.12
 _USUAL, _RIVAL, _WORDS_SHOWN, _STEPS_NAMED = 0.25, 0.6, 3, 3
+
+
+def _clusters(overlaps: numpy.ndarray, least: float) -> numpy.ndarray:
+    tree = linkage(squareform(1 - overlaps, checks=False).clip(min=0), "average")
+    return numpy.asarray(fcluster(tree, 1 - least, "distance"))
 
 
 def _groups(has: csr_array, min_support: int) -> list[numpy.ndarray]:
     """`has` is (steps, stories). Steps group by those rows' cosine, and a group joins one that has its stories."""
     both = (has @ has.T).toarray()
     supports = both.diagonal()
-    overlaps = both / numpy.sqrt(numpy.outer(supports, supports)) * (both >= min_support)
-    tree = linkage(squareform(1 - overlaps, checks=False).clip(min=0), "average")
-    labels = fcluster(tree, 1 - _LEAST_OVERLAP, "distance")
+    labels = _clusters(both / numpy.sqrt(numpy.outer(supports, supports)) * (both >= min_support), _LEAST_OVERLAP)
     groups: list[numpy.ndarray] = []
     tellers: list[numpy.ndarray] = []
     for label in numpy.argsort(-numpy.bincount(labels, supports), kind="stable")[: labels.max()]:
@@ -40,6 +44,25 @@ def _groups(has: csr_array, min_support: int) -> list[numpy.ndarray]:
             groups.append(steps)
             tellers.append(counts >= numpy.clip(_USUAL * len(steps), 2, 5))
     return groups
+
+
+def _beyond_chance(has: csr_array, group: numpy.ndarray, min_support: int) -> list[numpy.ndarray]:
+    """The parts of a group whose steps share more stories than their frequency and the stories' lengths explain."""
+    lengths, both = has.sum(axis=0), (has[group] @ has[group].T).toarray()
+    products = numpy.outer(both.diagonal(), both.diagonal())
+    excess = (both - products * (lengths**2).sum() / lengths.sum() ** 2) / numpy.sqrt(products)
+    labels = _clusters(excess.clip(min=0) * (both >= min_support), _LEAST_EXCESS)
+    return [group[labels == label] for label in numpy.flatnonzero(numpy.bincount(labels) > 1)]
+
+
+def told_together(has: csr_array, min_support: int) -> Iterator[numpy.ndarray]:
+    """Each schema's steps. Common steps meet in any long story, so a group that its stories barely tell is split."""
+    for group in _groups(has, min_support):
+        supports = has[group].sum(axis=1)
+        group = group[supports >= _RARE_STEP * supports.max()]
+        told = has[group].sum(axis=0)
+        is_loose = told[told > 1].sum() < _LEAST_SHARE * len(group) * (told > 1).sum()
+        yield from _beyond_chance(has, group, min_support) if is_loose else [group]
 
 
 def _word(role: Record) -> str | None:
@@ -63,7 +86,8 @@ def _step(hits: list[Hit]) -> Step:
     verbs = Counter("not " * own["negated"] + own["lemma"] for own in events).most_common(2)
     roles = {role: [_word(own) for event in events for own in event[role]] for role in ("agents", "patients")}
     places = [f"{own['preposition']} {word}" for e in events for own in e["obliques"] if (word := _word(own))]
-    objects = _usual([*roles["patients"], *places], max(2, _USUAL * len(events)))
+    usual = _usual([*roles["patients"], *places], max(2, _USUAL * len(events)))
+    objects = [word for word in usual if not word.startswith(verbs[0][0])]  # Not "sail sail" or "inherit inheritance".
     label = " ".join(["/".join(verb for verb, count in verbs if count >= _RIVAL * verbs[0][1]), *objects[:1]])
     return Step(label, {role: _usual(words, max(2, 0.1 * len(events))) for role, words in roles.items()}, hits)
 
@@ -82,9 +106,7 @@ def _in_order(steps: list[Step]) -> list[Step]:
 
 
 def _schemas(steps: list[Step], has: csr_array, min_support: int) -> Iterator[Schema]:
-    for group in _groups(has, min_support):
-        supports = has[group].sum(axis=1)
-        group = group[supports >= _RARE_STEP * supports.max()]
+    for group in told_together(has, min_support):
         own = _in_order([steps[number] for number in group])
         main = sorted(range(len(own)), key=lambda place: -own[place].support)[:_STEPS_NAMED]
         if (support := int((has[group].sum(axis=0) > 1).sum())) >= min_support:
