@@ -158,7 +158,8 @@ class Collection:
         return slice(*self._edges[number : number + 2].tolist())
 
     def _records(self, rows: Sequence[int] | numpy.ndarray) -> list[Record]:
-        records = self.shelf.events.take(numpy.asarray(rows, int)).to_pylist()
+        # Row by row, since `take` first copies a large table's chunks into one.
+        records = (self.shelf.events.slice(row, 1).to_pylist()[0] for row in rows)
         return [{**record, "meta": json.loads(record["meta"])} for record in records]
 
     def _hits(self, rows: numpy.ndarray, scores: numpy.ndarray) -> list[Hit]:
