@@ -1,7 +1,7 @@
 """Nearest unit vectors: exactly among few, and among many by a fast first pass that is then checked exactly."""
 
+import numkong
 import numpy
-from usearch.index import MetricKind, search
 
 EXACT_UP_TO = 30_000
 _ROWS_AT_ONCE, _SAMPLE, _SKETCH_WIDTH, _CANDIDATES = 4096, 20_000, 256, 2000
@@ -44,5 +44,6 @@ def candidates(
     if not len(sketch) or count >= len(sketch if allowed is None else allowed):
         return allowed
     table = numpy.asarray(sketch if allowed is None else sketch[allowed])
-    found = search(table, _rounded(query @ axes), count, MetricKind.Cos, exact=True).keys.astype(int)
+    scores = numkong.cdist(_rounded(query @ axes)[None], table, metric="dot")
+    found = best_places(numpy.asarray(scores)[0], count)
     return numpy.sort(found if allowed is None else allowed[found])
