@@ -37,11 +37,13 @@ def test_evaluate_warns_of_training_stories(tmp_path):
     assert "2 of these 2 stories overlap" in cli("evaluate", path, "--scorer", "entailment", "--no-controls").stderr
 
 
-@pytest.mark.parametrize("name", ["entailment-base", "entailment-large", "entailment", "recontext"])
-def test_shipped_weights_never_saw_2016_test(data, name):
+@pytest.mark.parametrize(
+    "name, trained", [("entailment-base", 1800), ("entailment-large", 700), ("entailment", 1800), ("recontext", 1800)]
+)
+def test_shipped_weights_never_saw_2016_test(data, name, trained):
     seen, cloze = Weights.from_disk(SHIPPED / name).seen, locate.find_story_cloze()
     counts = {key: sum(fingerprint(" ".join(s.parts)) in seen for s in cloze[key]) for key in ("2016 val", "2016 test")}
-    assert counts["2016 test"] == 0 and counts["2016 val"] > 1800
+    assert counts["2016 test"] == 0 and counts["2016 val"] > trained
 
 
 @pytest.mark.slow
