@@ -16,8 +16,11 @@ _SIMILAR, _ATTENDED = 5, 5
 _ROWS_AT_ONCE = 512
 
 
-def most_similar(events: list[Event]) -> list[list[tuple[int, float]]]:
-    """For each event, those nearest by cosine: of context vectors if all have one, else of vectors."""
+def most_similar(events: list[Event], sentences: numpy.ndarray) -> list[list[tuple[int, float]]]:
+    """For each event, those nearest by cosine: of context vectors if all have one, else of vectors.
+
+    Those of its own sentence are left out: they share its context, and would always come first.
+    """
     for name in ("context_vector", "vector"):
         vectors = [getattr(event, name) for event in events]
         if len(events) > 1 and all(vector is not None for vector in vectors):
@@ -29,8 +32,9 @@ def most_similar(events: list[Event]) -> list[list[tuple[int, float]]]:
     count, nearest = min(_SIMILAR, len(events) - 1), []
     for start in range(0, len(table), _ROWS_AT_ONCE):
         for own, cosines in enumerate(table[start : start + _ROWS_AT_ONCE] @ table.T, start):
-            cosines[own] = -numpy.inf
+            cosines[sentences == sentences[own]] = -numpy.inf
             best = numpy.argpartition(cosines, -count)[-count:]
+            best = best[numpy.isfinite(cosines[best])]
             nearest.append([(int(i), round(float(cosines[i]), 2)) for i in best[numpy.argsort(-cosines[best])]])
     return nearest
 
@@ -75,9 +79,10 @@ def page_data(doc: Doc, events: list[Event]) -> dict[str, Any]:
     sentences, chapters, quotes = list(sentences_of(doc)), get_chapters(doc), [own.to_dict() for own in get_quotes(doc)]
     sentence_starts, chapter_starts = ([span.start for span in spans] for spans in (sentences, chapters))
     quote_starts, described = [own["start"] for own in quotes], []
-    for event, similar in zip(events, most_similar(events)):
+    homes = numpy.searchsorted(sentence_starts, [event.predicate.i for event in events], side="right") - 1
+    for event, sentence, similar in zip(events, homes.tolist(), most_similar(events, homes)):
         word = event.predicate
-        sentence, quote = bisect_right(sentence_starts, word.i) - 1, bisect_right(quote_starts, word.idx) - 1
+        quote = bisect_right(quote_starts, word.idx) - 1
         is_spoken = quote >= 0 and word.idx < quotes[quote]["end"]
         situation = {"sentence": sentence, "speaker": quotes[quote]["speaker_id"] if is_spoken else None}
         described.append({**_event_data(event, sentences[sentence], numbers), **situation, "similar": similar})

@@ -35,7 +35,7 @@ function eventView(reader) {
     note([`Event ${number(reader.state.event + 1)} of ${number(events.length)}`, ...event.status.map((own) => STATUS[own])].join(" · ")),
     list(speaker ? [...roles, [make("b", {}, "Said by: "), personLink(reader, speaker)]] : roles),
     related("similar", "Most like it", event.similar, (cosine) => `likeness ${cosine.toFixed(2)}`,
-      "Needs the verb_embedder or the recontextualizer, and other events."),
+      "Needs the verb_embedder or the recontextualizer, and events in other sentences."),
     related("attended", "Read in the light of (attended to)", event.attention, (weight) => `weight ${weight.toFixed(2)}`,
       "Needs the recontextualizer, and other events."),
   ];
