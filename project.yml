@@ -377,7 +377,7 @@ commands:
   - name: table-mcnc
     help: "Wilner et al., table 1, with its controls"
     script:
-      - ${vars.step} mcnc corpus/mcnc/reuters --recontext-questions 6000
+      - ${vars.step} mcnc corpus/mcnc/reuters
       - ${vars.step} mcnc corpus/mcnc/stories --recontext-questions 6000
     no_skip: true
 
