@@ -378,7 +378,7 @@ commands:
     help: "Wilner et al., table 1, with its controls"
     script:
       - ${vars.step} mcnc corpus/mcnc/reuters
-      - ${vars.step} mcnc corpus/mcnc/stories --recontext-questions 6000
+      - ${vars.step} mcnc corpus/mcnc/stories
     no_skip: true
 
   # A release.
