@@ -70,6 +70,7 @@ MARKS = {
 
 
 @given(st.lists(st.sampled_from(list(MARKS)), min_size=14, max_size=14), st.sampled_from([" ", "\n", "  ", "\r\n"]))
+@pytest.mark.slow
 def test_marks_change_no_word_and_offsets_index_the_users_text(linker, marks, gap):
     chosen = iter(marks)
     text = re.sub(r"\w+", lambda word: MARKS[next(chosen)](word[0]), CLEAN).replace(". ", "." + gap)

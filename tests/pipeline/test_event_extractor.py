@@ -108,6 +108,7 @@ PROSE = (
     curly=st.booleans(),
     heading=st.sampled_from(["", "CHAPTER IV.\n\n", "Chapter 2. Maren Takes the Boat\n", "CHAPTER I\nShe Runs\n\n"]),
 )
+@pytest.mark.slow
 def test_layout_does_not_change_events(linker, width, line_end, curly, heading):
     text = PROSE.replace(' "', " “").replace('" ', "” ").replace("'", "’") if curly else PROSE
     text = heading + line_end.join(textwrap.wrap(text, width))

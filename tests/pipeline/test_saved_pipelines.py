@@ -49,6 +49,7 @@ print(json.dumps([summary(doc) for doc in [*docs, *DocBin().from_disk("bin").get
         max_size=4,
     )
 )
+@pytest.mark.slow
 def test_events_survive_merging_and_slicing(linker, texts):
     docs = list(linker.pipe(texts))
     merged = Doc.from_docs(docs)
