@@ -47,8 +47,9 @@ def test_examples_print_what_the_docs_show(commands, code, output, tmp_path, mon
     if needed and not WHOLE:
         assert any(words)
     else:
-        # int8 arithmetic differs a little between kinds of processor.
-        assert words == shown_words and numbers == pytest.approx(shown_numbers, rel=0.02, abs=0.041)
+        # The cosines of an alignment come from int8 vectors, which differ a little between kinds of processor.
+        margin = 0.031 if "align(" in code else 0.011
+        assert words == shown_words and numbers == pytest.approx(shown_numbers, rel=0.02, abs=margin)
 
 
 @pytest.mark.parametrize("page", pages(ROOT), ids=lambda page: page.stem)

@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 512
 def most_similar(events: list[Event], sentences: numpy.ndarray) -> list[list[tuple[int, float]]]:
     """For each event, those nearest by cosine: of context vectors if all have one, else of vectors.
 
-    Those of its own sentence are left out: they share its context, and would always come first.
+    Those of its own sentence are left out: they share its context, and would crowd out the rest.
     """
     for name in ("context_vector", "vector"):
         vectors = [getattr(event, name) for event in events]
