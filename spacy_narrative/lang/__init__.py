@@ -1,0 +1,1 @@
+"""Word lists and rules of wording, by language."""

@@ -1,0 +1,1 @@
+"""English: every word list, and every rule that depends on wording."""
