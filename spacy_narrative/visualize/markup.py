@@ -7,10 +7,7 @@ from itertools import groupby
 
 from spacy.tokens import Doc, Token
 
-from ..annotations import storage
-from ..annotations.records import MENTION
-from ..annotations.roster import roster_of
-from ..annotations.views import Event, get_chapters, get_quotes
+from ..annotations.views import Event, get_chapters, get_characters, get_quotes
 from ..extraction.text.layout import printed_blocks
 
 _ROLES = ("agent", "patient", "oblique")
@@ -30,8 +27,7 @@ class Markup:
             for role, spans in (("oblique", obliques), ("patient", event.patients), ("agent", event.agents)):
                 for span in spans:
                     self.roles[span.root.i][number] = role
-        roster = roster_of(doc)
-        self.mentions = {at: (roster[own["name"]].id, own["name"]) for at, own in storage.index(doc, MENTION)}
+        self.mentions = {span.root.i: character for character in get_characters(doc) for span in character.mentions}
         self.quotes = list(get_quotes(doc))
         self.quote_at = {word.i: number for number, quote in enumerate(self.quotes) for word in quote.span}
         self.chapters = {chapter.start: number for number, chapter in enumerate(get_chapters(doc))}
@@ -44,8 +40,8 @@ class Markup:
             html = f'<span class="event{status}" data-event="{number}" role="button" tabindex="-1">{html}</span>'
         if roles := self.roles.get(token.i):
             traits += f' class="{min(roles.values(), key=_ROLES.index)}" data-of="{" ".join(map(str, roles))}"'
-        if mention := self.mentions.get(token.idx):
-            traits += f' data-who="{mention[0]}" title="{escape(mention[1])}"'
+        if (character := self.mentions.get(token.i)) is not None:
+            traits += f' data-who="{character.id}" title="{escape(character.name)}"'
         return spaced(token, f"<span{traits}>{html}</span>" if traits else html)
 
     def speech(self, number: int, html: str) -> str:
