@@ -33,8 +33,8 @@ def grimm(split: str) -> list[LabelledText]:
 
 
 def _gap() -> Iterator[LabelledText]:
-    for i, own in enumerate(islice(read_gap(locate.find("gap/gap-development.tsv")), _GAP_ROWS)):
-        yield own._replace(text=own.text.lower()) if i < _GAP_IN_LOWER_CASE and own.text.isascii() else own
+    for i, row in enumerate(islice(read_gap(locate.find("gap/gap-development.tsv")), _GAP_ROWS)):
+        yield row._replace(text=row.text.lower()) if i < _GAP_IN_LOWER_CASE and row.text.isascii() else row
 
 
 def _opening(novel: LabelledText) -> LabelledText:
@@ -42,8 +42,8 @@ def _opening(novel: LabelledText) -> LabelledText:
     if len(novel.text) <= _NOVEL_CHARS:
         return novel
     end = novel.text.rfind("\n\n", 0, _NOVEL_CHARS)
-    mentions = [own for own in novel.gold.mentions if own.end <= end]
-    speeches = [own for own in novel.gold.speeches if own.end <= end]
+    mentions = [mention for mention in novel.gold.mentions if mention.end <= end]
+    speeches = [speech for speech in novel.gold.speeches if speech.end <= end]
     return novel._replace(text=novel.text[:end], gold=novel.gold._replace(mentions=mentions, speeches=speeches))
 
 

@@ -41,7 +41,7 @@ def read_codah(path: Path) -> dict[str, list[Story]]:
 def read_possible_stories(path: Path) -> list[Story]:
     """Every ending is plausible, so there is no label."""
     return [
-        Story(row["roc_passage_id"], split_sentences(row["story"]), [own["ending"].strip() for own in row["endings"]])
+        Story(row["roc_passage_id"], split_sentences(row["story"]), [end["ending"].strip() for end in row["endings"]])
         for row in _json_rows(path)
     ]
 
@@ -54,8 +54,8 @@ def read_pasta(path: Path, *, flipped: bool = True) -> list[Story]:
         sides = [[row[f"{key}{i}"].strip() for i in range(1, 6)] for key in ("Input.line", "Answer.mod_line")]
         endings = [side[4] for side in sides]
         if not flipped or (sides[0][:4] != sides[1][:4] and endings[0] != endings[1]):
-            own = [Story(f"pasta-{number}-{i}", side[:4], endings, i, "PASTA") for i, side in enumerate(sides)]
-            pairs.setdefault(row["Input.storyid"] if flipped else str(number), own)
+            pair = [Story(f"pasta-{number}-{i}", side[:4], endings, i, "PASTA") for i, side in enumerate(sides)]
+            pairs.setdefault(row["Input.storyid"] if flipped else str(number), pair)
     return [story for pair in pairs.values() for story in pair]
 
 
@@ -70,6 +70,6 @@ def read_union(path: Path) -> list[Rated]:
     """Its stories are in lower case, with names masked. They get capitals and names again."""
     stories = []
     for key, text, votes in (line.split("|||") for _, line in read_lines(path) if line.strip()):
-        sentences = [_restored(own) for own in re.findall(r"[^.!?]+[.!?]*", text) if re.search(r"\w", own)]
+        sentences = [_restored(part) for part in re.findall(r"[^.!?]+[.!?]*", text) if re.search(r"\w", part)]
         stories.append(Rated(key.strip(), sentences, votes.count("1") / len(votes.split())))
     return stories

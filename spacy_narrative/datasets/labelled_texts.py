@@ -74,8 +74,8 @@ def from_tokens(name: str, words: list[str], gold: Gold, spaces: list[bool] | No
         text += word + " " * space
 
     ends = [start + len(word) for start, word in zip(starts, words)]
-    mentions = [own._replace(start=starts[own.start], end=ends[own.end - 1]) for own in gold.mentions]
-    speeches = [own._replace(start=starts[own.start], end=ends[own.end - 1]) for own in gold.speeches]
+    mentions = [m._replace(start=starts[m.start], end=ends[m.end - 1]) for m in gold.mentions]
+    speeches = [s._replace(start=starts[s.start], end=ends[s.end - 1]) for s in gold.speeches]
     return LabelledText(name, text, gold._replace(mentions=mentions, speeches=speeches), words)
 
 
@@ -132,8 +132,8 @@ def read_gap(file: Path) -> Iterator[LabelledText]:
         text = row["Text"].replace("``", ' "').replace("''", '" ')  # of the same length, so that offsets hold
         entity = next((name for name in "AB" if row[f"{name}-coref"] == "TRUE"), "neither")
         mentions = [
-            GoldMention(start := int(row[f"{column}-offset"]), start + len(row[column]), own, column != "Pronoun")
-            for column, own in (("A", "A"), ("B", "B"), ("Pronoun", entity))
+            GoldMention(start := int(row[f"{column}-offset"]), start + len(row[column]), referent, column != "Pronoun")
+            for column, referent in (("A", "A"), ("B", "B"), ("Pronoun", entity))
         ]
         yield LabelledText(row["ID"], text, Gold(mentions, has_all_mentions=False))
 

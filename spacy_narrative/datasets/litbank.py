@@ -82,5 +82,5 @@ def _coreference(file: Path, kinds: dict[str, str], quotations: Path | None) -> 
                 entities[key] = rest[0]
         except (ValueError, IndexError):
             raise InputError.at(file, number, "is not a LitBank annotation. Get a fresh copy.") from None
-    mentions = [GoldMention(*own[:2], entities.get(key, key), *own[2:]) for key, own in spans.items()]
+    mentions = [GoldMention(*span[:2], entities.get(key, key), *span[2:]) for key, span in spans.items()]
     return Passage(file.stem, words, [], sorted(mentions), starts, _speeches(quotations, starts) if quotations else ())

@@ -8,35 +8,31 @@ from collections import defaultdict
 
 from ..extraction.characters import people
 from ..extraction.characters.gold import GoldMention
+from ..lang.en.tale_words import ADJECTIVES, AS_IT, FIGURES
 from .litbank import Passage
 
-_FIGURES = {
-    "m": """king prince miller tailor huntsman soldier peasant giant dwarf shoemaker fisherman youth servant merchant
-        shepherd robber innkeeper boy man smith farmer parson cook thief""",
-    "f": "queen princess witch maiden girl woman widow bride maid fairy stepmother cook nurse",
-}
-_ADJECTIVES = ("old", "young", "little", "poor", "wicked", "good")
-_AS_IT = {"he": "it", "she": "it", "him": "it", "his": "its", "himself": "itself", "herself": "itself"}
 _RENAMED, _ANIMAL, _CALLED_IT = 0.85, 0.4, 0.5
 
 
 def _new_words(words: list[str], mentions: list[GoldMention], noun: str, rng: random.Random) -> dict[range, list[str]]:
     is_it = noun in people.ANIMALS and rng.random() < _CALLED_IT
-    adjective = [rng.choice(_ADJECTIVES)] * (rng.random() < 0.3)
-    possessive_her = {own.start for own in mentions if words[own.end : own.end + 1] > ["a"]}
+    adjective = [rng.choice(ADJECTIVES)] * (rng.random() < 0.3)
+    possessive_her = {mention.start for mention in mentions if words[mention.end : mention.end + 1] > ["a"]}
     changes = {}
-    for own in mentions:
-        word = words[own.start].lower()
-        if own.is_name:
-            article = "a" if own is mentions[0] and noun[0] not in "aeiou" and rng.random() < 0.5 else "the"
-            is_called = {*words[own.start - 1 : own.start], *words[own.end : own.end + 1]} <= set(',!?.“”"')
-            new = [*[article] * (not is_called), *adjective * (own is mentions[0] or rng.random() < 0.5), noun]
-        elif is_it and own.end - own.start == 1 and word in (*_AS_IT, "her"):
-            new = [_AS_IT.get(word) or ("its" if own.start in possessive_her else "it")]
+    for mention in mentions:
+        word = words[mention.start].lower()
+        if mention.is_name:
+            article = "a" if mention is mentions[0] and noun[0] not in "aeiou" and rng.random() < 0.5 else "the"
+            is_called = {*words[mention.start - 1 : mention.start], *words[mention.end : mention.end + 1]} <= set(
+                ',!?.“”"'
+            )
+            new = [*[article] * (not is_called), *adjective * (mention is mentions[0] or rng.random() < 0.5), noun]
+        elif is_it and mention.end - mention.start == 1 and word in (*AS_IT, "her"):
+            new = [AS_IT.get(word) or ("its" if mention.start in possessive_her else "it")]
         else:
             continue
-        opens = not own.start or words[own.start - 1] in (".", "!", "?", "“")
-        changes[range(own.start, own.end)] = [new[0].capitalize() if opens else new[0], *new[1:]]
+        opens = not mention.start or words[mention.start - 1] in (".", "!", "?", "“")
+        changes[range(mention.start, mention.end)] = [new[0].capitalize() if opens else new[0], *new[1:]]
     return changes
 
 
@@ -48,10 +44,10 @@ def as_tale(passage: Passage, seed: int) -> Passage:
     changes: dict[int, tuple[range, list[str]]] = {}
     animals, used = set(), set(passage.words)
     for entity, mentions in entities.items():
-        genders = [people.PRONOUNS[w] for own in mentions if (w := passage.words[own.start].lower()) in people.PRONOUNS]
-        if not genders or not any(own.is_name for own in mentions) or rng.random() > _RENAMED:
+        genders = [people.PRONOUNS[w] for m in mentions if (w := passage.words[m.start].lower()) in people.PRONOUNS]
+        if not genders or not any(mention.is_name for mention in mentions) or rng.random() > _RENAMED:
             continue
-        figures = _FIGURES[str(max(sorted(set(map(str, genders))), key=genders.count))].split()
+        figures = FIGURES[str(max(sorted(set(map(str, genders))), key=genders.count))].split()
         nouns = sorted(set(people.ANIMALS if rng.random() < _ANIMAL else figures) - used)
         if nouns:
             used.add(noun := rng.choice(nouns))
@@ -69,5 +65,5 @@ def as_tale(passage: Passage, seed: int) -> Passage:
         for start, end, entity, _, kind in passage.mentions
         if start in places and end in places
     ]
-    speeches = [own._replace(start=places[own.start], end=places[own.end]) for own in passage.speeches]
+    speeches = [s._replace(start=places[s.start], end=places[s.end]) for s in passage.speeches]
     return Passage(f"{passage.name} as tale {seed}", words, [], mentions, speeches=speeches)
