@@ -80,7 +80,7 @@ assets:
 workflows:
   all: [convert, featurize, pretrain-masked, pretrain-binary, train, evaluate, assemble, package]
   entailment: [convert, entailment-data, train-entailment, train-contrast, train-outcomes, evaluate-entailment]
-  events: [train-events, train-litbank, train-characters, evaluate-events]
+  events: [train-events, train-characters, evaluate-events]
   reader: [reader-1, reader-2, reader-3, reader-4, evaluate-reader]
   linker: [linker-mentions, linker-pairs, linker-choices, evaluate-linker]
   judge: [convert, judge-data, train-judge, train-large-judge, evaluate-judges]
@@ -149,9 +149,9 @@ commands:
 
   - name: package
     help: "Build that pipeline's wheel, en_narrative"
-    script: ["python -m spacy package training/pipeline packages --name narrative --version 0.1.0 --build wheel --force"]
+    script: ["python -m spacy package training/pipeline packages --name narrative --version 0.2.0 --build wheel --force"]
     deps: [training/pipeline]
-    outputs: [packages/en_narrative-0.1.0/dist]
+    outputs: [packages/en_narrative-0.2.0/dist]
 
   # The entailment scorer, in three stages.
   - name: entailment-data
@@ -226,24 +226,17 @@ commands:
   - name: evaluate-reader
     help: "Measure its roles on web text and fiction, and its realis"
     script:
-      - ${vars.step} roles --weights training/reader/model-last --output metrics/reader_roles.json
-      - ${vars.step} roles --weights training/reader/model-last --treebank gum --output metrics/reader_fiction.json
+      - ${vars.step} roles --weights training/reader/model-last --output metrics/reader_roles_web.json
+      - ${vars.step} roles --weights training/reader/model-last --treebank gum --output metrics/reader_roles_fiction.json
       - ${vars.step} realis training/reader/model-last --output metrics/reader_realis.json
     no_skip: true
 
-  # The extractors that read the parse, and characters.
+  # The light weights, which need no encoder.
   - name: train-events
     help: "Train the event extractor that needs no encoder"
     script:
       - ${vars.train} configs/events.cfg --output training/events
       - ${vars.step} threshold training/events/model-last --output training/events/weights
-    no_skip: true
-
-  - name: train-litbank
-    help: "Train the event extractor that reads BERT's vectors"
-    script:
-      - ${vars.train} configs/litbank.cfg --output training/litbank
-      - ${vars.step} threshold training/litbank/model-last --output training/litbank/weights
     no_skip: true
 
   - name: train-characters
@@ -254,11 +247,10 @@ commands:
   - name: evaluate-events
     help: "Measure roles, realis and pronouns"
     script:
-      - ${vars.step} roles --weights training/events/weights --output metrics/roles.json
-      - ${vars.step} roles --weights training/events/weights --treebank gum --output metrics/roles_fiction.json
-      - ${vars.step} realis training/events/weights --output metrics/events_default.json
-      - ${vars.step} realis training/litbank/weights --output metrics/events.json
-      - ${vars.step} pronouns training/characters/model-last --output metrics/characters.json
+      - ${vars.step} roles --weights training/events/weights --output metrics/events_roles_web.json
+      - ${vars.step} roles --weights training/events/weights --treebank gum --output metrics/events_roles_fiction.json
+      - ${vars.step} realis training/events/weights --output metrics/events_realis.json
+      - ${vars.step} pronouns training/characters/model-last --output metrics/characters_pronouns.json
     no_skip: true
 
   # The neural linker, one part at a time. The reader's pass over the corpora is made once, and kept in cache/.
@@ -354,7 +346,7 @@ commands:
     help: "Measure all three, and the paper's block, on other tellings of the same stories"
     script:
       - ${vars.step} contexts training/story/model-last training/story-masked/model-last
-        training/story-contrastive/model-last recontext --output metrics/story.json
+        training/story-contrastive/model-last recontext --output metrics/contexts.json
     no_skip: true
 
   # The papers. Each table keeps its finished runs in training/paper, and repeats those whose data or config has changed.
@@ -393,7 +385,6 @@ commands:
       - ${vars.step} ship training/reader/model-last/event_extractor reader
       - ${vars.step} ship training/story/model-last/recontextualizer story
       - ${vars.step} ship training/events/weights events
-      - ${vars.step} ship training/litbank/weights litbank
       - ${vars.step} ship training/characters/model-last/character_linker characters
     no_skip: true
 

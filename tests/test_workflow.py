@@ -73,7 +73,7 @@ def test_a_git_url_gives_a_wheel_that_scores_a_story_and_trains_outside_a_clone(
 
     write_next_event_corpus(site / "own")
     succeeds("-m", "spacy", "narrative", "step", "mcnc", "own", "--row", "own-verbs-windows", cwd=site)
-    assert read_json(site / "metrics/mcnc.json")["accuracy"] > 0.6
+    assert read_json(site / "metrics/mcnc.json")["rows"][0]["accuracy"] > 0.6
 
 
 def test_the_workflow_runs_on_the_sample_and_says_so(project, tmp_path):

@@ -12,7 +12,7 @@ from .documents import Events, IdColumn, Linker
 from .output import friendly, say
 from .stories import Encoding, TextColumn
 
-app = Typer(help="The steps of the workflows in project.yml.", no_args_is_help=True)
+app = Typer(help="The steps of the workflows in project.yml.", no_args_is_help=True, hidden=True)
 Output = Annotated[Path, Option("--output", "-o")]
 Only = Annotated[list[str] | None, Option("--row", help="Run only the row with this key. May be repeated.")]
 Vectors = Annotated[str, Option(help="A spaCy pipeline with word vectors.")]
@@ -97,13 +97,18 @@ def ship(weights: Path, name: str) -> None:
     ship(weights, name)
 
 
-def _report(name: str, figure: dict[str, Any], output: Path) -> None:
-    from ..evaluation.metrics import FORMAT
-    from ..evaluation.reports import percent
+def _corpus(name: str) -> Path:
+    from ..datasets.locate import find
 
-    released_key = {"accuracy": figure["f1"]} if "f1" in figure else {}  # older programs read an F1 by this name
-    write_json(output, {"format": FORMAT, **figure, **released_key})
-    print(f"{name}: {percent(figure)}, n = {figure['n']:,}")
+    return Path(name) if Path(name).exists() else find(name)
+
+
+def _report(figures: dict[str, Any], output: Path) -> None:
+    from ..evaluation.metrics import FORMAT
+    from ..evaluation.reports import outline
+
+    write_json(output, {"format": FORMAT, **figures})
+    print(*outline(figures), sep="\n")
 
 
 @step
@@ -114,12 +119,11 @@ def roles(
 ) -> None:
     """Measure role F1 on a Universal Dependencies treebank."""
     from ..datasets.conllu import gum_files
-    from ..datasets.locate import find
     from ..evaluation.extraction import evaluate_roles
 
-    path = Path(treebank) if Path(treebank).exists() else find(treebank)
+    path = _corpus(treebank)
     files = gum_files(path, fiction=True) if path.is_dir() else [path]
-    _report("Role F1", {**evaluate_roles(*files, weights=weights), "data": path.name}, output)
+    _report({**evaluate_roles(*files, weights=weights), "data": path.name}, output)
 
 
 @step
@@ -127,7 +131,7 @@ def realis(weights: str, output: Output) -> None:
     """Measure an event extractor's realis F1 on LitBank's test passages."""
     from ..evaluation.extraction import evaluate_realis
 
-    _report("Realis F1", evaluate_realis(weights, "test"), output)
+    _report(evaluate_realis(weights, "test"), output)
 
 
 @step
@@ -135,15 +139,7 @@ def pronouns(weights: str, output: Output) -> None:
     """Measure a character linker on the pronouns of LitBank's test passages."""
     from ..evaluation.extraction import evaluate_pronouns
 
-    _report("Pronouns", evaluate_pronouns(weights, "test"), output)
-
-
-def _write_figures(figures: dict[str, Any], output: Path) -> None:
-    from ..evaluation.metrics import FORMAT
-    from ..evaluation.reports import outline
-
-    write_json(output, {"format": FORMAT, **figures})
-    print(outline(figures))
+    _report(evaluate_pronouns(weights, "test"), output)
 
 
 @step
@@ -152,7 +148,7 @@ def mentions(output: Output, weights: Linker = None, split: Split = "test") -> N
     from ..evaluation.characters import evaluate_mentions
 
     check_option("--split", split, _SPLITS)
-    _write_figures(evaluate_mentions(weights, split), output)
+    _report(evaluate_mentions(weights, split), output)
 
 
 @step
@@ -161,7 +157,7 @@ def speakers(output: Output, weights: Linker = None, split: Split = "test") -> N
     from ..evaluation.characters import evaluate_speakers
 
     check_option("--split", split, _SPLITS)
-    _write_figures(evaluate_speakers(weights, split), output)
+    _report(evaluate_speakers(weights, split), output)
 
 
 @step
@@ -177,7 +173,7 @@ def judge(
 
     for name in measure or []:
         check_option("--measure", name, tuple(MEASURES))
-    _write_figures(evaluate_judge(weights, measure or list(MEASURES), limit, precision), output)
+    _report(evaluate_judge(weights, measure or list(MEASURES), limit, precision), output)
 
 
 @step
@@ -185,19 +181,15 @@ def collections(output: Output) -> None:
     """Measure `similar`, `align`, `schemas` and `search` on folktales, Aesop's fables and InScript."""
     from ..evaluation.collections import evaluate_collections
 
-    _write_figures(evaluate_collections(), output)
+    _report(evaluate_collections(), output)
 
 
 @step
 def contexts(weights: list[str], output: Output, events: Events = None) -> None:
     """Measure recontextualizers on InScript, Aesop's fables and folktales, each against the first."""
     from ..evaluation.contexts import evaluate_contexts
-    from ..evaluation.manual import contexts_table
-    from ..evaluation.metrics import FORMAT
 
-    figures = evaluate_contexts(weights, events)
-    write_json(output, {"format": FORMAT, **figures["test"][weights[0]]["event_type"], **figures})
-    print(contexts_table(figures["test"], {}))
+    _report(evaluate_contexts(weights, events), output)
 
 
 def _run_rows(rows: list[Any], output: Path, only: list[str] | None) -> None:
@@ -270,10 +262,9 @@ def mcnc_corpus(
     encoding: Encoding = None,
 ) -> None:
     """Encode documents and make next-event questions. A path may be relative to the data folder."""
-    from ..datasets.locate import find
     from ..experiments.mcnc_corpus import prepare_mcnc
 
-    found = [Path(path) if Path(path).exists() else find(path) for path in paths]
+    found = list(map(_corpus, paths))
     prepare_mcnc(found, output, limit, rounds, text_column=text_column, id_column=id_column, encoding=encoding)
 
 
@@ -281,15 +272,12 @@ def mcnc_corpus(
 def mcnc(
     corpora: list[Path],
     output: Output = Path("metrics/mcnc.json"),
-    recontext_questions: Annotated[
-        int | None, Option(min=1, help="Train Re-Context, which is slow, on only this many, and test it on 1,000.")
-    ] = None,
     row: Only = None,
 ) -> None:
     """Wilner et al., table 1, with its controls, on prepared corpora."""
     from ..experiments.next_event import mcnc_rows
 
-    _run_rows(mcnc_rows(corpora, recontext_questions), output, row)
+    _run_rows(mcnc_rows(corpora), output, row)
 
 
 @app.command("tables")

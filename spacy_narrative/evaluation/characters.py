@@ -11,6 +11,7 @@ from typing import Any
 import numpy
 from scorch import scores
 from spacy.tokens import Doc
+from spacy.util import minibatch
 from tqdm import tqdm
 
 from ..annotations.views import get_characters, get_quotes
@@ -21,10 +22,10 @@ from ..extraction.characters.portraits import record_characters
 from ..extraction.draft import Draft
 from ..formats.cast import Cast
 from ..pipeline.character_linker import CharacterLinker
-from ..pipeline.loading import load_parser
 from ..pipeline.parsing import run_by_paragraph
 from ..training.read_corpus import CACHE, ReadCorpus
-from .metrics import grouped_accuracy, resampled_mean
+from .extraction import light_pipeline
+from .metrics import bootstrapped, grouped_accuracy
 
 Guess = tuple[int, int, Hashable | None, tuple[Hashable, ...]]
 """A quote's offsets, speaker and addressees."""
@@ -57,16 +58,16 @@ def _coreference(texts: Sequence[LabelledText], link: Callable[[LabelledText], D
         predicted = [character.mentions for character in get_characters(link(labelled))]
         gold = labelled.entities(nlp)
         outcomes.append(mention_outcomes(predicted, gold))
-        chains = ([{(s.start_char, s.end_char) for s in own} for own in side if own[1:]] for side in (predicted, gold))
+        chains = (
+            [{(s.start_char, s.end_char) for s in chain} for chain in side if chain[1:]] for side in (predicted, gold)
+        )
         conll.append(_conll(*chains))
-    return {**grouped_accuracy(outcomes), "conll": resampled_mean(conll)}
+    return {**grouped_accuracy(outcomes), "conll": bootstrapped("f1", numpy.mean, conll)}
 
 
 def evaluate_mentions(weights: str | None, split: str) -> dict[str, Any]:
     """Mention accuracy beside the linker with no encoder, and CoNLL F1 on chains of two or more."""
-    neural, plain = Linking(weights), load_parser()
-    plain.add_pipe("event_extractor", config={"pretrained": "events"})
-    plain.add_pipe("character_linker", config={"pretrained": "characters"})
+    neural, plain = Linking(weights), light_pipeline()
     links: dict[str, Callable[[LabelledText], Doc]] = {
         "linker": neural,
         "characters": lambda labelled: run_by_paragraph(plain, [labelled.doc(plain)])[0],
@@ -82,7 +83,7 @@ def evaluate_mentions(weights: str | None, split: str) -> dict[str, Any]:
 
 def guesses_of(doc: Doc) -> list[Guess]:
     fields = (quote.to_dict() for quote in get_quotes(doc))
-    return [(own["start"], own["end"], own["speaker_id"], tuple(own["addressee_ids"])) for own in fields]
+    return [(quote["start"], quote["end"], quote["speaker_id"], tuple(quote["addressee_ids"])) for quote in fields]
 
 
 def booknlp_guesses(file: Path, text: str) -> list[Guess]:
@@ -91,12 +92,12 @@ def booknlp_guesses(file: Path, text: str) -> list[Guess]:
     letters, guesses, position = "".join(text[i] for i in places), list[Guess](), 0
     with file.open(encoding="utf-8", newline="") as lines:
         for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
-            own = re.sub(r"[\W_]", "", row["quote"])
-            start = letters.find(own, position)
-            while start >= 0 and own and not re.search("[\"'“‘]", text[max(0, places[start] - 6) : places[start]]):
-                start = letters.find(own, start + 1)
-            if own and start >= 0:
-                position = start + len(own)
+            speech = re.sub(r"[\W_]", "", row["quote"])
+            start = letters.find(speech, position)
+            while start >= 0 and speech and not re.search("[\"'“‘]", text[max(0, places[start] - 6) : places[start]]):
+                start = letters.find(speech, start + 1)
+            if speech and start >= 0:
+                position = start + len(speech)
                 speaker = None if row["char_id"] == "None" else row["char_id"]
                 guesses.append((places[start] - 1, places[position - 1] + 2, speaker, ()))
     return guesses
@@ -115,12 +116,12 @@ def speech_outcomes(novel: LabelledText, guesses: list[Guess]) -> dict[str, list
         for key in {"all", speech.how.lower()} & {"all", "explicit", "anaphoric", "implicit"}:
             outcomes[key].append(speaker is not None and matching.get(speech.speaker) == speaker)
         if speech.addressees:
-            outcomes["addressees"].append(any(matching.get(own) in addressees for own in speech.addressees))
+            outcomes["addressees"].append(any(matching.get(name) in addressees for name in speech.addressees))
     return outcomes
 
 
 def _in_runs(outcomes: Iterable[list[bool]]) -> dict[str, Any]:
-    return grouped_accuracy([own[start : start + _RUN] for own in outcomes for start in range(0, len(own), _RUN)])
+    return grouped_accuracy([run for novel in outcomes for run in minibatch(novel, _RUN)])
 
 
 def evaluate_speakers(weights: str | None, split: str) -> dict[str, Any]:
@@ -131,13 +132,13 @@ def evaluate_speakers(weights: str | None, split: str) -> dict[str, Any]:
         guesses = {"linker": guesses_of(link(novel)), "cast": guesses_of(link(novel, Cast(tuple(novel.cast))))}
         if (published := locate.find("pdnc") / novel.name / "booknlp.quotes").exists():
             guesses["booknlp"] = booknlp_guesses(published, novel.text)
-        for system, own in guesses.items():
-            outcomes[system][novel.name] = speech_outcomes(novel, own)
+        for system, found in guesses.items():
+            outcomes[system][novel.name] = speech_outcomes(novel, found)
     return {
         system: {
-            **{name: _in_runs([own["all"]]) for name, own in novels.items()},
+            **{name: _in_runs([by_kind["all"]]) for name, by_kind in novels.items()},
             **{
-                key: _in_runs(own[key] for own in novels.values())
+                key: _in_runs(by_kind[key] for by_kind in novels.values())
                 for key in ("all", "explicit", "anaphoric", "implicit", *["addressees"] * (system != "booknlp"))
             },
         }

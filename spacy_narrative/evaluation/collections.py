@@ -8,21 +8,19 @@ from typing import Any
 
 import numpy
 from sklearn.cluster import KMeans
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from ..analysis.collection import Collection
 from ..analysis.results import Record
 from ..datasets import locate
 from ..datasets.tellings import FablePair, ScriptStory, read_fable_pairs, read_folktales, read_inscript
-from .metrics import f_score, grouped_accuracy, resampled_statistic
-from .tellings import Outcome, tale_type
+from .metrics import bootstrapped, f_score
+from .tellings import SPLITS, Outcome, split_accuracy, tale_type, tf_idf
 
 Figures = dict[str, dict[str, Any]]
 """For each split, each system's figure."""
 Place = tuple[int, int]
 """A story's number, and an event's offset in it."""
 _CACHE = Path("cache/collections")
-_SPLITS = {"dev": True, "test": False}
 _HITS, _LEAST_COSINE = 10, 0.4
 
 
@@ -31,25 +29,20 @@ def _collection(name: str, texts: Iterable[str]) -> Collection:
 
 
 def _by_split(systems: dict[str, list[Outcome]]) -> Figures:
-    def figure(outcomes: list[Outcome], is_dev: bool) -> dict[str, Any]:
-        groups = defaultdict(list)
-        for outcome in (own for own in outcomes if own.is_dev == is_dev):
-            groups[outcome.group].append(outcome.is_right)
-        return grouped_accuracy(list(groups.values()))
-
-    return {split: {name: figure(own, is_dev) for name, own in systems.items()} for split, is_dev in _SPLITS.items()}
-
-
-def _words(texts: Sequence[str]) -> Any:
-    return TfidfVectorizer(sublinear_tf=True, stop_words="english").fit(texts)
+    return {
+        split: {name: split_accuracy(outcomes, is_dev) for name, outcomes in systems.items()}
+        for split, is_dev in SPLITS.items()
+    }
 
 
 def tale_types() -> Figures:
     tales = read_folktales(locate.find("folktales/aat.csv"))
-    shelf = _collection("folktales", texts := [tale.text for tale in tales])
-    nearest = ([tales[int(own.doc_id)].type for own in shelf.similar(doc_id, 1)] for doc_id in shelf.doc_ids)
+    collection = _collection("folktales", texts := [tale.text for tale in tales])
+    nearest = (
+        [tales[int(other.doc_id)].type for other in collection.similar(doc_id, 1)] for doc_id in collection.doc_ids
+    )
     ours = [Outcome([tale.type] == types, tale.type, tale.is_dev) for tale, types in zip(tales, nearest)]
-    return _by_split({"ours": ours, "tf_idf": tale_type(tales, _words(texts).transform(texts).toarray())})
+    return _by_split({"ours": ours, "tf_idf": tale_type(tales, tf_idf().fit_transform(texts).toarray())})
 
 
 def _monotone(cosines: numpy.ndarray) -> list[tuple[int, int]]:
@@ -74,19 +67,21 @@ def _sentence_links(pair: FablePair, matches: Iterable[tuple[Record, Record]]) -
 
 def alignments() -> Figures:
     pairs = read_fable_pairs(locate.find("aesop"))
-    shelf = _collection("fables", (side.text for pair in pairs for side in (pair.left, pair.right)))
+    collection = _collection("fables", (side.text for pair in pairs for side in (pair.left, pair.right)))
     links: dict[str, list[set[tuple[int, int]]]] = defaultdict(list)
-    for pair, left, right in zip(pairs, shelf.doc_ids[::2], shelf.doc_ids[1::2]):
-        ours, theirs = shelf.events(left), shelf.events(right)
-        in_order = _monotone(shelf.vectors(left) @ shelf.vectors(right).T)
-        links["ours"].append(_sentence_links(pair, ((own.left, own.right) for own in shelf.align(left, right))))
+    for pair, left, right in zip(pairs, collection.doc_ids[::2], collection.doc_ids[1::2]):
+        ours, theirs = collection.events(left), collection.events(right)
+        in_order = _monotone(collection.vectors(left) @ collection.vectors(right).T)
+        links["ours"].append(
+            _sentence_links(pair, ((match.left, match.right) for match in collection.align(left, right)))
+        )
         links["monotone"].append(_sentence_links(pair, ((ours[i], theirs[j]) for i, j in in_order)))
     return {
         split: {
-            name: f_score([(own, pair.links) for own, pair in zip(found, pairs) if pair.is_dev == is_dev])
+            name: f_score([(guessed, pair.links) for guessed, pair in zip(found, pairs) if pair.is_dev == is_dev])
             for name, found in links.items()
         }
-        for split, is_dev in _SPLITS.items()
+        for split, is_dev in SPLITS.items()
     }
 
 
@@ -94,18 +89,17 @@ def b_cubed(types: dict[Place, str], steps: dict[Place, Any]) -> dict[str, Any]:
     """F1 over the typed events. One that is in no step, or was not found, is a cluster of its own."""
     clusters: dict[Place, Hashable] = {place: steps.get(place, ("alone", place)) for place in types}
     sizes, counts = Counter(clusters.values()), Counter(types.values())
-    both = Counter((clusters[place], own) for place, own in types.items())
+    both = Counter((clusters[place], kind) for place, kind in types.items())
     stories: dict[int, numpy.ndarray] = defaultdict(lambda: numpy.zeros(3))
-    for place, own in types.items():
-        shared = both[clusters[place], own]
-        stories[place[0]] += shared / sizes[clusters[place]], shared / counts[own], 1
+    for place, kind in types.items():
+        shared = both[clusters[place], kind]
+        stories[place[0]] += shared / sizes[clusters[place]], shared / counts[kind], 1
 
     def f1(rows: numpy.ndarray) -> float:
         precision, recall, count = rows.sum(axis=0)
         return float(2 * precision * recall / (precision + recall) / count)
 
-    figure = resampled_statistic(numpy.array(list(stories.values())), f1)
-    return {"f1": figure["value"], "ci95": figure["ci95"], "n": len(types)}
+    return bootstrapped("f1", f1, list(stories.values())) | {"n": len(types)}
 
 
 def _place(event: Record) -> Place:
@@ -118,16 +112,17 @@ def _scripts() -> tuple[list[ScriptStory], Collection]:
 
 
 def _types(stories: Sequence[ScriptStory], is_kept: Callable[[ScriptStory], bool]) -> dict[Place, str]:
-    return {(i, at): own for i, story in enumerate(stories) if is_kept(story) for at, own in story.types.items()}
+    return {(i, at): kind for i, story in enumerate(stories) if is_kept(story) for at, kind in story.types.items()}
 
 
 def schemas() -> Figures:
     """All the scenarios are clustered together, and each split is scored on its own."""
-    stories, shelf = _scripts()
-    events = [event for doc_id in shelf.doc_ids for event in shelf.events(doc_id)]
-    steps = (step for schema in shelf.schemas(progress=True) for step in schema.steps)
-    count = len({(story.scenario, own) for story in stories for own in story.types.values()})
-    means = KMeans(count, random_state=0).fit_predict(shelf.shelf.vectors.astype(numpy.float32))
+    stories, collection = _scripts()
+    events = [event for doc_id in collection.doc_ids for event in collection.events(doc_id)]
+    steps = (step for schema in collection.schemas(progress=True) for step in schema.steps)
+    count = len({(story.scenario, kind) for story in stories for kind in story.types.values()})
+    vectors = numpy.concatenate([collection.vectors(doc_id) for doc_id in collection.doc_ids])
+    means = KMeans(count, random_state=0).fit_predict(vectors.astype(numpy.float32))
     systems = {
         "ours": {_place(hit.event): number for number, step in enumerate(steps) for hit in step.hits},
         "lemma": {_place(event): event["lemma"] for event in events},
@@ -135,25 +130,25 @@ def schemas() -> Figures:
     }
     splits = {"dev": lambda story: story.is_dev, "test": lambda story: not story.is_dev, "all": lambda story: True}
     return {
-        split: {name: b_cubed(_types(stories, is_kept), own) for name, own in systems.items()}
+        split: {name: b_cubed(_types(stories, is_kept), clusters) for name, clusters in systems.items()}
         for split, is_kept in splits.items()
     }
 
 
 def phrases() -> Figures:
     """A type's own name is the phrase, as "turn water on". Of the first ten typed events, the share with that type."""
-    stories, shelf = _scripts()
-    events = [event for doc_id in shelf.doc_ids for event in shelf.events(doc_id)]
-    types, texts = _types(stories, lambda story: True), [f"{own['lemma']} {own['sentence']}" for own in events]
-    words, outcomes = _words(texts), defaultdict[str, list[Outcome]](list)
+    stories, collection = _scripts()
+    events = [event for doc_id in collection.doc_ids for event in collection.events(doc_id)]
+    types, texts = _types(stories, lambda story: True), [f"{event['lemma']} {event['sentence']}" for event in events]
+    words, outcomes = tf_idf().fit(texts), defaultdict[str, list[Outcome]](list)
     table = words.transform(texts)
-    counts = Counter((own, story.is_dev) for story in stories for own in story.types.values())
+    counts = Counter((kind, story.is_dev) for story in stories for kind in story.types.values())
     for name, is_dev in (key for key, count in counts.items() if count >= _HITS):
         phrase = name.replace("_", " ").replace("/", " or ")
         order = numpy.argsort(-(table @ words.transform([phrase]).T).toarray()[:, 0], kind="stable")
-        found = {"ours": [hit.event for hit in shelf.search(phrase, 1000)], "tf_idf": [events[i] for i in order]}
-        for system, own in found.items():
-            typed = [types[place] for place in map(_place, own) if place in types][:_HITS]
+        found = {"ours": [hit.event for hit in collection.search(phrase, 1000)], "tf_idf": [events[i] for i in order]}
+        for system, ranked in found.items():
+            typed = [types[place] for place in map(_place, ranked) if place in types][:_HITS]
             outcomes[system] += [Outcome(typed[i : i + 1] == [name], name, is_dev) for i in range(_HITS)]
     return _by_split(outcomes)
 

@@ -1,5 +1,6 @@
 """Which of two systems writes the more coherent stories, from the same prompts."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ from scipy import stats
 
 from ..annotations.judgements import get_story_coherence
 from ..errors import InputError
+from ..formats.sources import source_name
 from ..formats.stories import Story
 from ..pipeline.ending_scorer import EndingScorer
 from .endings import score_stories
@@ -17,17 +19,23 @@ from .metrics import FORMAT
 from .reports import table
 
 
+def _pairing_keys(stories: Sequence[Story], path: Path) -> list[str]:
+    """Each story's id. A document that has none is named for its file and line, and pairs by its position."""
+    made_up = re.compile(rf"{re.escape(source_name(path))}:\d+")
+    keys = [str(i if made_up.fullmatch(str(story.id)) else story.id) for i, story in enumerate(stories, 1)]
+    if repeated := [key for key, count in Counter(keys).items() if count > 1]:
+        raise InputError.at(path, None, f"has the id {repeated[0]!r} twice. Give each story its own.")
+    return keys
+
+
 def paired(first: Sequence[Story], second: Sequence[Story], paths: Sequence[Path]) -> list[Story]:
     """The second file's stories, in the order of the first's ids."""
-    ids = [Counter(str(story.id) for story in side) for side in (first, second)]
-    for own, other, path in zip(ids, reversed(ids), paths):
-        if repeated := [key for key, count in own.items() if count > 1]:
-            raise InputError.at(path, None, f"has the id {repeated[0]!r} twice. Give each story its own.")
-        if lacking := list(other - own):
+    sides = [dict(zip(_pairing_keys(side, path), side)) for side, path in zip((first, second), paths)]
+    for side, other, path in zip(sides, reversed(sides), paths):
+        if lacking := [key for key in other if key not in side]:
             problem = f"lacks {len(lacking):,} of the other file's ids, such as {lacking[0]!r}. Stories pair by id"
             raise InputError.at(path, None, f"{problem}, or by position where there is none.")
-    by_id = {str(story.id): story for story in second}
-    return [by_id[str(story.id)] for story in first]
+    return [sides[1][key] for key in sides[0]]
 
 
 def _mean(values: numpy.ndarray) -> dict[str, Any]:
@@ -51,8 +59,8 @@ def compare(scorer: EndingScorer, sides: Sequence[Sequence[Story]], names: Seque
         "scorer": scorer.weights_name,
         "n": len(gains),
         "systems": [
-            {"file": name, **_mean(own), "wins": int((sign * gains > 0).sum()), "words": float(lengths.mean())}
-            for name, own, sign, lengths in zip(names, scores, (1, -1), words)
+            {"file": name, **_mean(side), "wins": int((sign * gains > 0).sum()), "words": float(lengths.mean())}
+            for name, side, sign, lengths in zip(names, scores, (1, -1), words)
         ],
         "difference": difference["mean"],
         "ci95": difference["ci95"],
@@ -63,8 +71,8 @@ def compare(scorer: EndingScorer, sides: Sequence[Sequence[Story]], names: Seque
 
 def comparison_report(result: dict[str, Any]) -> str:
     rows = [
-        [own["file"], "{:.3f} ({:.3f} to {:.3f})".format(own["mean"], *own["ci95"]), own["wins"], round(own["words"])]
-        for own in result["systems"]
+        [row["file"], "{:.3f} ({:.3f} to {:.3f})".format(row["mean"], *row["ci95"]), row["wins"], round(row["words"])]
+        for row in result["systems"]
     ]
     lead = "{:+.3f} (95% interval {:+.3f} to {:+.3f})".format(result["difference"], *result["ci95"])
     verdict = f"{better} is more coherent." if (better := result["more_coherent"]) else "Neither is clearly better."

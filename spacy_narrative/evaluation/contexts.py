@@ -1,11 +1,9 @@
 """Measuring recontextualizers on other tellings of the same stories."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy
-from sklearn.feature_extraction.text import TfidfVectorizer
 from spacy.tokens import Doc
 from spacy.util import minibatch
 from tqdm import tqdm
@@ -14,8 +12,8 @@ from ..datasets import locate
 from ..datasets.tellings import read_fable_pairs, read_folktales, read_inscript
 from ..pipeline.loading import load_parser
 from ..pipeline.parsing import run_by_paragraph
-from .metrics import grouped_accuracy, paired_difference
-from .tellings import Embedded, Outcome, event_type, fable_event, tale_type
+from .metrics import Figure, paired_difference
+from .tellings import SPLITS, Embedded, Outcome, event_type, fable_event, split_accuracy, tale_type, tf_idf
 
 TF_IDF = "TF-IDF"
 _TEXTS_AT_ONCE = 32
@@ -26,14 +24,11 @@ def embedded(doc: Doc) -> Embedded:
     return Embedded([event.predicate.idx for event in events], numpy.array([event.context_vector for event in events]))
 
 
-def _figure(outcomes: list[Outcome], baseline: list[Outcome], *, is_dev: bool) -> dict[str, Any]:
-    ours, theirs = ([outcome for outcome in own if outcome.is_dev == is_dev] for own in (outcomes, baseline))
-    groups = defaultdict(list)
-    for outcome in ours:
-        groups[outcome.group].append(outcome.is_right)
-    first, second = ([outcome.is_right for outcome in own] for own in (ours, theirs))
-    lead = paired_difference(first, second, [outcome.group for outcome in ours])
-    return {**grouped_accuracy(list(groups.values())), "lead": lead}
+def _figure(outcomes: list[Outcome], baseline: list[Outcome], is_dev: bool) -> Figure:
+    (ours, groups, _), (theirs, _, _) = (
+        zip(*(outcome for outcome in system if outcome.is_dev == is_dev)) for system in (outcomes, baseline)
+    )
+    return {**split_accuracy(outcomes, is_dev), "lead": paired_difference(ours, theirs, groups)}
 
 
 def evaluate_contexts(weights: Sequence[str], extractor: str | None = None) -> dict[str, Any]:
@@ -58,12 +53,11 @@ def evaluate_contexts(weights: Sequence[str], extractor: str | None = None) -> d
             "fable_event": list(fable_event(pairs, fables)),
             "tale_type": tale_type(tales, numpy.stack([doc._.story_vector for doc in docs[-len(tales) :]])),
         }
-    words = TfidfVectorizer(sublinear_tf=True, stop_words="english").fit_transform(texts[-len(tales) :])
-    outcomes[TF_IDF] = {"tale_type": tale_type(tales, words.toarray())}
+    outcomes[TF_IDF] = {"tale_type": tale_type(tales, tf_idf().fit_transform(texts[-len(tales) :]).toarray())}
     return {
         split: {
-            name: {key: _figure(own, outcomes[weights[0]][key], is_dev=split == "dev") for key, own in found.items()}
-            for name, found in outcomes.items()
+            name: {key: _figure(system[key], outcomes[weights[0]][key], is_dev) for key in system}
+            for name, system in outcomes.items()
         }
-        for split in ("dev", "test")
+        for split, is_dev in SPLITS.items()
     }

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from ..annotations.stories import make_story
 from ..errors import InputError, logger
-from ..formats.stories import Story, labels_of
+from ..formats.stories import Story
 from ..models.contract import Choice
 from ..models.fingerprints import fingerprint
 from ..pipeline.ending_scorer import EndingScorer
@@ -47,17 +47,27 @@ def score_stories(scorer: EndingScorer, stories: Sequence[Story]) -> Iterator[Do
             raise
 
 
-def outcomes_of(scorer: EndingScorer, choices: Sequence[Choice], labels: Sequence[int], name: str) -> list[bool]:
-    best = [scores.argmax() for batch in _batches(choices, name) for scores in scorer.logits(batch)]
-    return [bool(guess == label) for guess, label in zip(best, labels)]
+def _copies_of_best(story: Story, scores: numpy.ndarray) -> list[int]:
+    """Where the best ending stands, which may be given more than once. A tie goes by the text, not by the order."""
+    endings = [ending.split() for ending in story.endings]
+    _, best = max(zip(scores, endings))
+    return [i for i, ending in enumerate(endings) if ending == best]
 
 
-def controls(scorer: EndingScorer, choices: Sequence[Choice], labels: Sequence[int]) -> dict[str, Any]:
+def is_right(story: Story, scores: numpy.ndarray) -> bool:
+    return story.label in _copies_of_best(story, scores)
+
+
+def controls(scorer: EndingScorer, choices: Sequence[Choice], stories: Sequence[Story]) -> dict[str, Any]:
     """Accuracy with no story, and with the story of the item half the file away."""
     altered = {"no_story": [Choice([], choice.endings) for choice in choices]}
     if shift := len(choices) // 2:
         altered["other_story"] = [Choice(choices[i - shift].story, c.endings) for i, c in enumerate(choices)]
-    return {name: metrics.accuracy(outcomes_of(scorer, own, labels, name)) for name, own in altered.items()}
+    figures = {}
+    for name, control in altered.items():
+        logits = (scores for batch in _batches(control, name) for scores in scorer.logits(batch))
+        figures[name] = metrics.accuracy(list(map(is_right, stories, logits)))
+    return figures
 
 
 def _overlap(scorer: EndingScorer, name: str, stories: Sequence[Story]) -> int:
@@ -81,8 +91,8 @@ def evaluate(
     with_controls: bool = True,
     pairs: bool = False,
 ) -> tuple[dict[str, Any], list[bool]]:
-    """A scorer's figures, and which stories it got right. With `pairs`, adjacent stories count as one too."""
-    labels, overlap = labels_of(stories), _overlap(scorer, name, stories)
+    """A scorer's figures on labelled stories, and which it got right. With `pairs`, neighbours count as one too."""
+    overlap = _overlap(scorer, name, stories)
     scorer.probabilities(scorer.choices(story_docs(scorer, stories[:1])))  # loads the encoder, off the clock
     start = time.perf_counter()
     choices: list[Choice] = []
@@ -91,14 +101,15 @@ def evaluate(
         choices += scorer.choices(story_docs(scorer, batch))
         probabilities += scorer.probabilities(choices[-len(batch) :])
     seconds = time.perf_counter() - start
-    outcomes = [bool(scores.argmax() == label) for scores, label in zip(probabilities, labels)]
+    outcomes = list(map(is_right, stories, probabilities))
+    confidences = [scores[_copies_of_best(story, scores)].sum() for story, scores in zip(stories, probabilities)]
     figures = {
         "scorer": name,
         **metrics.accuracy(outcomes),
-        "calibration_error": metrics.calibration_error([scores.max() for scores in probabilities], outcomes),
+        "calibration_error": metrics.calibration_error(confidences, outcomes),
         "stories_per_second": len(stories) / seconds,
         "training_overlap": overlap,
-        "controls": controls(scorer, choices, labels) if with_controls else {},
+        "controls": controls(scorer, choices, stories) if with_controls else {},
     }
     if pairs:
         figures["both_of_pair"] = metrics.accuracy([a and b for a, b in zip(outcomes[::2], outcomes[1::2])])

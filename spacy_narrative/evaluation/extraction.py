@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from tqdm import tqdm
@@ -39,10 +40,15 @@ def evaluate_roles(*treebanks: Path, weights: str | None = None) -> dict[str, An
     return f_score(groups)
 
 
-def _run(components: dict[str, dict[str, Any]], passages: list[litbank.Passage]) -> list[Example]:
+def light_pipeline(linker: str = "characters") -> Language:
+    """Events and characters from the parse, with no encoder."""
     nlp = load_parser()
-    for name, config in components.items():
-        nlp.add_pipe(name, config=config)
+    nlp.add_pipe("event_extractor", config={"pretrained": "events"})
+    nlp.add_pipe("character_linker", config={"pretrained": linker})
+    return nlp
+
+
+def _run(nlp: Language, passages: list[litbank.Passage]) -> list[Example]:
     examples = []
     for passage in tqdm(passages, desc="LitBank", unit=" passages"):
         predicted = nlp(passage_doc(nlp, passage._replace(triggers=[], mentions=[])))
@@ -50,11 +56,11 @@ def _run(components: dict[str, dict[str, Any]], passages: list[litbank.Passage])
     return examples
 
 
-def evaluate_realis(weights: str, split: str, precision: str | None = None) -> dict[str, Any]:
+def evaluate_realis(weights: str, split: str) -> dict[str, Any]:
     """F1 of realis triggers, with events of all kinds."""
-    passages = litbank.read_events(locate.find("litbank"), split)
-    embedder = {"verb_embedder": {"precision": precision}} if precision else {}
-    examples = _run({"event_extractor": {"pretrained": weights, "kinds": list(KINDS)}, **embedder}, passages)
+    nlp = load_parser()
+    nlp.add_pipe("event_extractor", config={"pretrained": weights, "kinds": list(KINDS)})
+    examples = _run(nlp, litbank.read_events(locate.find("litbank"), split))
     return f_score(
         [({e.predicate.idx for e in eg.predicted._.events if e.realis}, gold_offsets(eg)) for eg in examples]
     )
@@ -67,15 +73,12 @@ def _nearest_mention(doc: Doc, kinds: tuple[str, ...]) -> list[list[Any]]:
         if pronoun.kind == "pronoun":
             fitting = (m for m in reversed(mentions[:i]) if m.kind in kinds and agree(m.gender, pronoun.gender))
             pronoun.entity = next((mention.entity for mention in fitting), None)
-    return [[text.source_span(mention.span) for mention in own] for own in name_characters(mentions).values()]
+    return [[text.source_span(mention.span) for mention in chain] for chain in name_characters(mentions).values()]
 
 
 def evaluate_pronouns(weights: str, split: str) -> dict[str, Any]:
     """The share of "he" and "she" forms with a named gold entity that go to the right character."""
-    passages = litbank.read_coreference(locate.find("litbank"), split)
-    examples = _run(
-        {"event_extractor": {"pretrained": "events"}, "character_linker": {"pretrained": weights}}, passages
-    )
+    examples = _run(light_pipeline(weights), litbank.read_coreference(locate.find("litbank"), split))
     linked = [pronoun_outcomes([c.mentions for c in eg.predicted._.characters], eg.reference) for eg in examples]
     baselines = {
         name: grouped_accuracy(

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from ..formats.stories import Story
 from ..pipeline.ending_scorer import EndingScorer, story_coherence
 from ..pipeline.loading import load_scorer
 from . import metrics
-from .endings import story_docs
+from .endings import is_right, story_docs
 
 UNTRAINED = "untrained"
 _CACHE = Path("cache/judged")
@@ -38,18 +38,18 @@ class Judge:
 
     def logits(self, stories: Sequence[Story]) -> list[numpy.ndarray]:
         model = json.dumps(self.scorer.built.config, sort_keys=True)
-        keys = [hashlib.sha256(ascii((model, own.story, own.endings)).encode()).hexdigest()[:20] for own in stories]
+        keys = [hashlib.sha256(ascii((model, s.story, s.endings)).encode()).hexdigest()[:20] for s in stories]
         missing = [pair for pair in zip(keys, stories) if pair[0] not in self._known]
         _CACHE.mkdir(parents=True, exist_ok=True)
         for batch in minibatch(tqdm(missing, unit=" stories", disable=not missing, mininterval=10), 16):
             scores = self.scorer.logits(self.scorer.choices(story_docs(self.scorer, [story for _, story in batch])))
-            self._known |= (new := {key: own.tolist() for (key, _), own in zip(batch, scores)})
+            self._known |= (new := {key: logits.tolist() for (key, _), logits in zip(batch, scores)})
             with self._file.open("a") as file:
                 file.write("".join(json.dumps(pair) + "\n" for pair in new.items()))
         return [numpy.array(self._known[key]) for key in keys]
 
     def outcomes(self, stories: Sequence[Story]) -> list[bool]:
-        return [bool(own.argmax() == story.label) for own, story in zip(self.logits(stories), stories)]
+        return list(map(is_right, stories, self.logits(stories)))
 
 
 def _untrained() -> EndingScorer:
@@ -67,7 +67,9 @@ def _cloze_test() -> list[Story]:
 
 def _cloze(judge: Judge) -> dict[str, Any]:
     stories = _cloze_test()[: judge.limit]
-    pairs = numpy.array([own[:: 1 - 2 * (story.label or 0)] for own, story in zip(judge.logits(stories), stories)])
+    pairs = numpy.array(
+        [logits[:: 1 - 2 * (story.label or 0)] for logits, story in zip(judge.logits(stories), stories)]
+    )
 
     def area(rows: numpy.ndarray) -> float:
         return float(stats.mannwhitneyu(rows[:, 0], rows[:, 1]).statistic / len(rows) ** 2)
@@ -76,7 +78,7 @@ def _cloze(judge: Judge) -> dict[str, Any]:
     error = metrics.calibration_error(alone.tolist(), [True, False] * len(pairs))
     return {
         "cloze": metrics.accuracy(judge.outcomes(stories)),
-        "plausibility": {**metrics.resampled_statistic(pairs, area), "calibration_error": error},
+        "plausibility": {**metrics.bootstrapped("value", area, pairs), "calibration_error": error},
     }
 
 
@@ -92,18 +94,20 @@ def _pasta(judge: Judge) -> dict[str, Any]:
 
 def sentence_logits(judge: Judge, stories: Sequence[judged.Rated]) -> list[numpy.ndarray]:
     steps = [
-        Story(own.id, own.sentences[:i], [own.sentences[i]]) for own in stories for i in range(1, len(own.sentences))
+        Story(story.id, story.sentences[:i], [story.sentences[i]])
+        for story in stories
+        for i in range(1, len(story.sentences))
     ]
-    ends = numpy.cumsum([len(own.sentences) - 1 for own in stories])
+    ends = numpy.cumsum([len(story.sentences) - 1 for story in stories])
     return numpy.split(numpy.concatenate(judge.logits(steps)), ends[:-1])
 
 
 def _union(judge: Judge) -> dict[str, Any]:
     """Every other story serves to choose settings, and these to report."""
-    stories = [own for own in judged.read_union(locate.find("union/ant_data.txt"))[1::2] if own.sentences[1:]]
-    scores = [story_coherence(judge.scorer.plausibility(own)) for own in sentence_logits(judge, stories)]
+    stories = [story for story in judged.read_union(locate.find("union/ant_data.txt"))[1::2] if story.sentences[1:]]
+    scores = [story_coherence(judge.scorer.plausibility(logits)) for logits in sentence_logits(judge, stories)]
     rows = numpy.array(
-        [(own.rating, score, len(" ".join(own.sentences).split())) for own, score in zip(stories, scores)]
+        [(story.rating, score, len(" ".join(story.sentences).split())) for story, score in zip(stories, scores)]
     )
 
     def correlation(rows: numpy.ndarray, column: int = 1) -> float:
@@ -114,14 +118,14 @@ def _union(judge: Judge) -> dict[str, Any]:
         return correlation(rows[:, :2] - rows[:, 2:] * slopes - intercepts)
 
     return {
-        "coherence": metrics.resampled_statistic(rows, correlation),
-        "coherence_beyond_length": metrics.resampled_statistic(rows, beyond_length),
-        "length": metrics.resampled_statistic(rows, lambda rows: correlation(rows, 2)),
+        "coherence": metrics.bootstrapped("value", correlation, rows),
+        "coherence_beyond_length": metrics.bootstrapped("value", beyond_length, rows),
+        "length": metrics.bootstrapped("value", lambda rows: correlation(rows, 2), rows),
     }
 
 
 def _texts(name: str) -> list[list[str]]:
-    texts = [judged.split_sentences(" ".join(own.text.split())) for own in read_documents([locate.find(name)])]
+    texts = [judged.split_sentences(" ".join(doc.text.split())) for doc in read_documents([locate.find(name)])]
     return random.Random(0).sample(texts, len(texts))
 
 
@@ -142,14 +146,14 @@ def buried(stories: Sequence[Story]) -> list[Story]:
 def _long(judge: Judge) -> dict[str, Any]:
     count = min(_LONG_STORIES, judge.limit or _LONG_STORIES)
     texts = [
-        own
+        text
         for pair in zip(_texts("documents/fairy_tales.jsonl"), _texts("documents/movie_plots.jsonl"))
-        for own in pair
-        if len(own) > 20 and len(" ".join(own[-3:] + own[3:6]).split()) < 2 * _PARAGRAPH_WORDS
+        for text in pair
+        if len(text) > 20 and len(" ".join(text[-3:] + text[3:6]).split()) < 2 * _PARAGRAPH_WORDS
     ]
     # An earlier passage of the same text has the same names and style, but what it tells is long past.
     endings = [
-        Story(i, own[:3] + own[6:-3], [" ".join(own[-3:]), " ".join(own[3:6])], 0) for i, own in enumerate(texts)
+        Story(i, text[:3] + text[6:-3], [" ".join(text[-3:]), " ".join(text[3:6])], 0) for i, text in enumerate(texts)
     ]
     return {
         "buried": metrics.accuracy(judge.outcomes(buried(_cloze_test()[:count]))),
@@ -157,9 +161,7 @@ def _long(judge: Judge) -> dict[str, Any]:
     }
 
 
-MEASURES: dict[str, Callable[[Judge], dict[str, Any]]] = {
-    **{"cloze": _cloze, "codah": _codah, "pasta": _pasta, "union": _union, "long": _long}
-}
+MEASURES = {"cloze": _cloze, "codah": _codah, "pasta": _pasta, "union": _union, "long": _long}
 
 
 def evaluate_judge(weights: str, measures: Sequence[str], limit: int | None, precision: str) -> dict[str, Any]:

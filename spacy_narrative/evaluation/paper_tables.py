@@ -32,9 +32,9 @@ def _mcnc(corpus: str, load: Load) -> str:
     rows = [row for row in load("mcnc")["rows"] if row["table"] == f"mcnc-{corpus}"]
     cells = []
     for label in dict.fromkeys(row["label"] for row in rows):
-        own = {row["setting"]: row for row in rows if row["label"] == label}
-        first = next(iter(own.values()))
-        figures = [with_n(own[setting]) if setting in own else "-" for setting in SETTINGS]
+        by_setting = {row["setting"]: row for row in rows if row["label"] == label}
+        first = next(iter(by_setting.values()))
+        figures = [with_n(by_setting[setting]) if setting in by_setting else "-" for setting in SETTINGS]
         cells.append([label, f"`{first['key']}`", first["published"] or "-", *figures, first["note"]])
     counts = ", ".join(f"{count:,} {split}" for split, count in rows[0]["documents"].items())
     return f"Documents: {counts}.\n\n" + table(

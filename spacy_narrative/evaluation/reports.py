@@ -1,6 +1,6 @@
 """Figures as text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 Load = Callable[[str], Any]
@@ -27,13 +27,13 @@ def with_n(figure: dict[str, Any]) -> str:
     return f"{percent(figure)}, n = {figure['n']:,}"
 
 
-def outline(figures: dict[str, Any], prefix: str = "") -> str:
+def outline(figures: dict[str, Any], path: Sequence[str] = ()) -> Iterator[str]:
     """A line for each figure, however deep it lies."""
-    nested = {f"{prefix}{key}": own for key, own in figures.items() if isinstance(own, dict)}
-    lines = (
-        (f"{name}: {with_n(own)}" if "n" in own else "", outline(own, f"{name}, ")) for name, own in nested.items()
-    )
-    return "\n".join(filter(None, (line for pair in lines for line in pair)))
+    if "n" in figures:
+        yield f"{', '.join(path) or ('F1' if 'f1' in figures else 'Accuracy')}: {with_n(figures)}"
+    for key, part in figures.items():
+        if isinstance(part, dict):
+            yield from outline(part, [*path, key])
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[object]], *, align: bool = False) -> str:

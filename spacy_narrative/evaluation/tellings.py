@@ -5,9 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from ..datasets.tellings import FablePair, Folktale, ScriptStory
+from .metrics import Figure, grouped, grouped_accuracy
+
+SPLITS = {"dev": True, "test": False}
+"""Whether each split's items have `is_dev`."""
 
 
 class Embedded(NamedTuple):
@@ -22,6 +27,16 @@ class Outcome(NamedTuple):
     group: str
     """Outcomes of one group are not independent, and are resampled together."""
     is_dev: bool
+
+
+def split_accuracy(outcomes: Sequence[Outcome], is_dev: bool) -> Figure:
+    are_right, groups, _ = zip(*(outcome for outcome in outcomes if outcome.is_dev == is_dev))
+    return grouped_accuracy(grouped(are_right, groups))
+
+
+def tf_idf() -> TfidfVectorizer:
+    """The baseline that knows only words."""
+    return TfidfVectorizer(sublinear_tf=True, stop_words="english")
 
 
 def event_type(stories: Sequence[ScriptStory], texts: Sequence[Embedded], *, within_scenario: bool) -> list[Outcome]:

@@ -13,6 +13,7 @@ from spacy.cli.train import train as spacy_train
 
 from ..errors import logger
 from ..evaluation import metrics
+from ..evaluation.metrics import Figure
 from ..formats.files import read_json, write_json, write_jsonl
 from ..formats.stories import labels_of, read_stories
 from ..models.contract import Choice, Featurizer
@@ -24,7 +25,6 @@ from ..training.steps import count_steps
 RUNS = Path("training/paper")
 CORPORA = Path("corpus/paper")
 _LOG = "log.jsonl"
-Figure = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -138,11 +138,6 @@ def against(rival: str, ours: Sequence[bool], theirs: Sequence[bool], groups: Se
     return {"key": rival, **metrics.paired_difference(ours, theirs, groups), **test}
 
 
-def median_run(runs: Sequence[Sequence[bool]]) -> Figure:
-    figures = sorted(map(metrics.accuracy, runs), key=lambda figure: figure["accuracy"])
-    return {**figures[len(figures) // 2], "runs": [figure["accuracy"] for figure in figures]}
-
-
 def _merge(figure: Figure, rows: Sequence[PaperRow], output: Path) -> None:
     # Read afresh: a row can take an hour, in which another run may have added its own.
     known = {row["key"]: row for row in read_json(output)["rows"]} if output.exists() else {}
@@ -150,15 +145,11 @@ def _merge(figure: Figure, rows: Sequence[PaperRow], output: Path) -> None:
     places = {row.key: place for place, row in enumerate(rows)}
     known[figure["key"]] = figure
     ordered = sorted(known.values(), key=lambda kept: (tables.index(kept["table"]), places.get(kept["key"], 0)))
-    main = {name: ordered[0][name] for name in ("accuracy", "n", "ci95")}
-    write_json(output, {"format": metrics.FORMAT, **main, "rows": ordered})
+    write_json(output, {"format": metrics.FORMAT, "rows": ordered})
 
 
 def run_rows(rows: Sequence[PaperRow], output: Path, only: Sequence[str]) -> list[Figure]:
-    """Measure all the rows, or the named ones, and merge each into the metrics file as it finishes.
-
-    The file's other rows are kept, and its first row is its main figure.
-    """
+    """Measure all the rows, or the named ones, and merge each into the metrics file as it finishes."""
     figures = []
     for row in rows:
         if not only or row.key in only:

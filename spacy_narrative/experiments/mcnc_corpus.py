@@ -11,6 +11,7 @@ from tqdm import tqdm
 from ..annotations.views import character_name
 from ..datasets import mcnc
 from ..errors import InputError, logger
+from ..evaluation.extraction import light_pipeline
 from ..extraction.events.predicates import lemma_of, verbs
 from ..extraction.text.tidy import Tidy
 from ..formats.documents import read_documents
@@ -18,7 +19,7 @@ from ..formats.files import atomic, write_json, write_jsonl
 from ..models import hub
 from ..models.encoder import Encoder, EncoderSpec
 from ..models.featurizers import EventTuples, WordTuples, event_slots, load_word_vectors
-from ..pipeline.loading import WORD_VECTORS, load_parser
+from ..pipeline.loading import WORD_VECTORS
 from ..pipeline.parsing import run_by_paragraph
 from ..training.mcnc_reader import VECTOR_INDEX
 
@@ -49,9 +50,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
     """
     if output.exists() and not (output / VECTOR_INDEX).exists() and (output.is_file() or any(output.iterdir())):
         raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
-    nlp = load_parser()
-    nlp.add_pipe("event_extractor", config={"pretrained": "events"})  # the papers' events follow the parse
-    nlp.add_pipe("character_linker", config={"pretrained": "characters"})
+    nlp = light_pipeline()  # the papers' events follow the parse
     encoder = Encoder(EncoderSpec.resolve(hub.DEFAULT_ENCODER, None))
     width = load_word_vectors(WORD_VECTORS).vectors_length
     tables = {"encoder.f16": EventTuples(encoder.spec), "words.f16": WordTuples(WORD_VECTORS, width)}
@@ -72,7 +71,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
                     for doc, units in zip(docs, featurizer(docs, encoder)):
                         for sentence, unit in zip(Tidy(doc).sentences, units):
                             file.write(unit.astype("<f2").tobytes() if verbs(sentence) else b"")
-        keys = {own.key: [name, size] for (name, own), size in zip(tables.items(), (encoder.spec.width, width))}
+        keys = {table.key: [name, size] for (name, table), size in zip(tables.items(), (encoder.spec.width, width))}
         counts = {split: len(corpus) for split, corpus in corpora.items()}
         write_json(folder / VECTOR_INDEX, {"format": _FORMAT, "tables": keys, "documents": counts})
         _write_questions(corpora, folder, rounds)

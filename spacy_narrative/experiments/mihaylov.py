@@ -8,13 +8,13 @@ from ..datasets import locate
 from ..datasets.locate import clean_rocstories, official
 from ..datasets.overlap import without_overlap
 from ..datasets.splits import hold_out
-from ..evaluation.metrics import accuracy
+from ..evaluation.metrics import Figure, accuracy
 from ..formats.stories import read_stories, write_stories
 from ..models.similarity import GROUPS
 from ..pipeline.loading import load_parser
 from ..training.negatives import METHODS, add_wrong_endings
 from . import lab
-from .lab import Figure, PaperRow
+from .lab import PaperRow
 
 _FOLDER = lab.CORPORA / "mihaylov"
 _ABLATIONS = {

@@ -1,6 +1,5 @@
 """Table 1 of Wilner et al. 2021, with the controls for a leak that their section 4.4 suspects."""
 
-from collections import defaultdict
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -10,14 +9,14 @@ import numpy
 
 from ..datasets.mcnc import SETTINGS
 from ..errors import InputError
-from ..evaluation.metrics import grouped_accuracy
+from ..evaluation.metrics import Figure, grouped, grouped_accuracy
 from ..formats.files import read_json, write_jsonl
 from ..models.encoder import EncoderSpec
 from ..models.featurizers import VerbVectors
 from ..models.hub import DEFAULT_ENCODER
 from ..training.mcnc_reader import VECTOR_INDEX, read_questions
 from . import lab
-from .lab import Figure, PaperRow
+from .lab import PaperRow
 
 _MODELS: dict[str, tuple[str, float | None, str, dict[str, Any]]] = {
     "verbs": ("EventComp, verbs only", 92.22, "eventcomp", {"unit": "verbs"}),
@@ -28,20 +27,12 @@ _MODELS: dict[str, tuple[str, float | None, str, dict[str, Any]]] = {
     "word-verbs": ("Word-vector EventComp, verbs only", 24.57, "word_eventcomp", {"verbs_only": True}),
     "cosine": ("Cosine of centred verb vectors, untrained", None, "", {}),
 }
-_DEV_QUESTIONS, _SMALL_TEST_QUESTIONS = 200, 1000
+_DEV_QUESTIONS = 200
 _CURVE_QUESTIONS, _CURVE_POINTS = 1000, 6
 _BATCH = 64
 # A document has one chain and many windows.
 _CHAIN_EPOCHS = 3
 _RECONTEXT_RATE = 0.0003
-
-
-def _small_recontext(corpus: Path, setting: str, questions: int) -> Path:
-    name, model = f"mcnc-{corpus.name}-{setting}-recontext", _MODELS["recontext"][3]
-    data = lab.subset(corpus / f"{setting}.train.jsonl", questions)
-    dev = lab.subset(corpus / f"{setting}.dev.jsonl", _DEV_QUESTIONS)
-    start = lab.train(f"{name}-masked", "masked", data, dev, epochs=1)
-    return lab.train(name, "recontext", data, dev, model=model, start=start, epochs=1, learn_rate=_RECONTEXT_RATE)
 
 
 def _has_curve(key: str, setting: str) -> bool:
@@ -60,7 +51,7 @@ def _trained(corpus: Path, key: str, setting: str) -> Path:
         return train(model=model)
     # The rounds of a file differ only in their distractors, which the masked task does not read.
     windows = data.with_suffix(".distinct.jsonl")
-    distinct = {(*own.context, own.candidates[own.label]): own for own in read_questions(data)}
+    distinct = {(*q.context, q.candidates[q.label]): q for q in read_questions(data)}
     write_jsonl(windows, (question._asdict() for question in distinct.values()))
     start = lab.train(f"{name}-masked", "masked", windows, dev, model={"reconstruction": "linear"}, epochs=epochs)
     return train(model={**model, "share_events": True}, start=start, learn_rate=_RECONTEXT_RATE)
@@ -78,47 +69,36 @@ def _cosine_outcomes(test: Path) -> list[bool]:
     return [bool(guess == label) for guess, label in zip(guesses, labels)]
 
 
-def _measure(corpus: Path, key: str, setting: str, recontext_questions: int | None) -> Figure:
+def _measure(corpus: Path, key: str, setting: str) -> Figure:
     test = corpus / f"{setting}.test.jsonl"
     trained_on = "chains" if setting == "chains" else "windows"  # the two controls test the paper's setting's model
     figure = {"setting": setting, "documents": read_json(corpus / VECTOR_INDEX)["documents"]}
     if key == "cosine":
         outcomes = _cosine_outcomes(test)
-    elif key == "recontext" and recontext_questions:
-        test = lab.subset(test, _SMALL_TEST_QUESTIONS)
-        outcomes = lab.outcomes(_small_recontext(corpus, trained_on, recontext_questions), test)
     else:
         trained = _trained(corpus, key, trained_on)
         outcomes = lab.outcomes(trained, test)
         if _has_curve(key, setting):
             figure["curves"] = {"binary": lab.curve(trained)}
     documents = [question.document for question in read_questions(test)]
-    if key == "recontext" and not recontext_questions:
+    if key == "recontext":
         theirs = lab.outcomes(_trained(corpus, "verbs", trained_on), test)
         figure["against"] = lab.against(f"{corpus.name}-verbs-{setting}", outcomes, theirs, documents)
-    by_document = defaultdict(list)
-    for document, outcome in zip(documents, outcomes):
-        by_document[document].append(outcome)
-    return {**grouped_accuracy(list(by_document.values())), **figure}
+    return {**grouped_accuracy(grouped(outcomes, documents)), **figure}
 
 
-def mcnc_rows(corpora: list[Path], recontext_questions: int | None) -> list[PaperRow]:
-    """A row for each model, in each setting that the corpus has questions for.
-
-    `recontext_questions` puts Re-Context, which is by far the slowest, on a small schedule.
-    """
+def mcnc_rows(corpora: list[Path]) -> list[PaperRow]:
+    """A row for each model, in each setting that the corpus has questions for."""
     for corpus in corpora:
         if not (corpus / VECTOR_INDEX).exists():
             raise InputError.at(corpus, None, "is not a next-event corpus. Make one with `step mcnc-corpus`.")
-    small = f"smaller: at most {recontext_questions:,} training questions" if recontext_questions else ""
     return [
         PaperRow(
             f"{corpus.name}-{key}-{setting}",
             f"mcnc-{corpus.name}",
             label,
             published if setting == "windows" else None,
-            partial(_measure, corpus, key, setting, recontext_questions),
-            small if key == "recontext" else "",
+            partial(_measure, corpus, key, setting),
         )
         for corpus, (key, (label, published, _, _)), setting in product(corpora, _MODELS.items(), SETTINGS)
         if (corpus / f"{setting}.test.jsonl").exists()

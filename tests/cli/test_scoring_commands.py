@@ -5,8 +5,12 @@ import pytest
 from conftest import SAMPLE, cli, python
 
 from spacy_narrative.datasets import locate
-from spacy_narrative.evaluation import metrics
-from spacy_narrative.formats.stories import read_stories, write_stories
+from spacy_narrative.errors import InputError
+from spacy_narrative.evaluation import comparison, endings, metrics
+from spacy_narrative.formats.documents import ReadOptions
+from spacy_narrative.formats.files import write_jsonl
+from spacy_narrative.formats.stories import Story, read_stories, write_stories
+from spacy_narrative.formats.whole_stories import read_whole_stories
 from spacy_narrative.models.fingerprints import fingerprint
 from spacy_narrative.models.weights import SHIPPED, Weights
 from spacy_narrative.training.calibration import fit_temperature
@@ -89,3 +93,44 @@ def test_metrics_against_values_worked_out_independently():
     assert metrics.paired_test([True] * 5 + [False], [False] * 6)["p_value"] == pytest.approx(2 / 32)
     assert fit_temperature([numpy.array([2 * numpy.log(3), 0])] * 4, [0, 0, 0, 1]) == pytest.approx(2, abs=1e-3)
     assert metrics.f_score([({1, 2}, {2, 3, 4}), (set(), {5})])["f1"] == pytest.approx(1 / 3)
+
+
+def test_a_bootstrap_interval_is_near_the_normal_one_and_takes_a_single_row():
+    values = numpy.random.default_rng(0).normal(size=400)
+    margin = 1.96 * values.std() / 20
+    figure = metrics.bootstrapped("mean", numpy.mean, values)
+    assert figure["ci95"] == pytest.approx([values.mean() - margin, values.mean() + margin], abs=0.01)
+    assert metrics.grouped_accuracy([[True, False]]) == {"accuracy": 0.5, "n": 2, "ci95": [0.5, 0.5]}
+
+
+def test_the_steps_are_hidden_from_help():
+    assert "step" not in cli("--help").stdout.split() and "calibrate" in cli("step", "--help").stdout
+
+
+def test_the_figures_do_not_depend_on_which_of_two_equal_endings_is_labelled(full):
+    def figures(label):
+        stories = [
+            Story(i, text, ["He was proud.", "He wept.", "He was  proud."], label) for i, text in enumerate(texts)
+        ]
+        return endings.evaluate(full.get_pipe("ending_scorer"), "", stories)[0] | {"stories_per_second": None}
+
+    texts = ["Rafi won the race.", "Rafi lost his dog."]
+    assert figures(0) == figures(2)
+    assert figures(0)["accuracy"] + figures(1)["accuracy"] == 1
+
+
+def test_a_tie_between_unlike_endings_does_not_depend_on_their_order():
+    forward, backward = Story(1, "", ["Won.", "Lost."], 0), Story(1, "", ["Lost.", "Won."], 1)
+    assert endings.is_right(forward, numpy.zeros(2)) == endings.is_right(backward, numpy.zeros(2))
+
+
+def test_stories_with_no_ids_pair_by_position(tmp_path, saved):
+    def pair(*paths):
+        sides = (read_whole_stories(path, ReadOptions()) for path in paths)
+        return [story.story for story in comparison.paired(*sides, paths)]
+
+    write_jsonl(first := tmp_path / "a.jsonl", [{"text": "One."}, {"text": "Two."}])
+    assert pair(first, saved("text\nUn.\n\nDeux.\n", "b.csv")) == ["Un.", "Deux."]
+    assert pair(first, saved("story\nUn.\nDeux.\n", "c.csv")) == ["Un.", "Deux."]
+    with pytest.raises(InputError, match="lacks 1 of"):
+        pair(first, saved("text\nUn.\n", "d.csv"))

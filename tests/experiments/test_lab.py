@@ -24,8 +24,7 @@ def test_measuring_some_rows_keeps_the_others_in_order(tmp_path):
     run_rows([row("b1", 0.3)], output, [])
     run_rows([row("a1", 0.4), row("a2", 0.5)], output, ["a1"])
     figures = read_json(output)
-    assert [(own["key"], own["accuracy"]) for own in figures["rows"]] == [("a1", 0.4), ("a2", 0.2), ("b1", 0.3)]
-    assert figures["accuracy"] == 0.4
+    assert [(row["key"], row["accuracy"]) for row in figures["rows"]] == [("a1", 0.4), ("a2", 0.2), ("b1", 0.3)]
 
 
 def test_a_row_that_another_run_adds_meanwhile_is_kept(tmp_path):

@@ -149,8 +149,8 @@ def test_wrong_endings():
     words = ([{"ann", "her", "cat"}], [{"ann", "her", "cat"}, {"dog"}, {"her", "cat"}, {"cat"}])
     for method in ("random", "random_coherent", "coherent"):
         made = add_wrong_endings([story], pool, method, 2, words)
-        wrong = [own.endings[1 - own.label] for own in made]
-        assert [own.endings[own.label] for own in made] == ["Right."] * 2 and len(set(wrong) - {"Right."}) == 2
+        wrong = [item.endings[1 - item.label] for item in made]
+        assert [item.endings[item.label] for item in made] == ["Right."] * 2 and len(set(wrong) - {"Right."}) == 2
     assert wrong == ["Her cat.", "Cat."]
 
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import pytest
-from conftest import SAMPLE, cli
+from conftest import ROOT, SAMPLE, cli
 from next_event_corpus import write_next_event_corpus
 
 from spacy_narrative.datasets import locate
 from spacy_narrative.datasets.overlap import without_overlap
-from spacy_narrative.experiments import cloze_folds
+from spacy_narrative.experiments import cloze_folds, wilner
 from spacy_narrative.formats.files import read_json
 from spacy_narrative.formats.stories import Story, read_stories
 
@@ -48,6 +48,23 @@ def test_each_pass_over_rocstories_has_other_wrong_endings(tmp_path):
     assert (ids(files.dev), ids(files.stories), files.size) == (list(range(10)), list(range(10, 60)), 50)
     passes = read_stories(files.passes)
     assert len({(story.id, story.endings[1 - story.label]) for story in passes}) == len(passes) == 150
+
+
+def test_a_small_split_withholds_a_fifth_that_it_does_not_train_on(tmp_path):
+    spans = {"2018 val": (0, 20), "2016 val": (2, 25), "2016 test": (15, 40), "2018 test": (35, 45)}
+    splits, _ = cloze_folds.write_folds({name: numbered(range(*s)) for name, s in spans.items()}, tmp_path, small=True)
+    assert len({tuple(ids(split.test)) for split in splits}) == 3
+    for split in splits:
+        assert len(ids(split.test)) == 4 and sorted(ids(split.train) + ids(split.test)) == list(range(35))
+
+
+def test_each_published_row_can_be_run_again():
+    fields = ("key", "table", "label", "published", "note")
+    rows = wilner.cloze_rows("sentence-transformers/all-mpnet-base-v2", None)
+    published = read_json(ROOT / "metrics/wilner.json")["rows"]
+    assert {tuple(getattr(row, f) for f in fields) for row in rows} == {
+        tuple(map(row.get, fields)) for row in published
+    }
 
 
 def lead_is_the_difference(row, rival):

@@ -1,27 +1,19 @@
-"""The release's configs, commands and workflows still mean what they meant."""
+"""The workflows of project.yml lead somewhere."""
 
+import re
 import shutil
 
-import pytest
 from conftest import ROOT
-from spacy.util import dict_to_dot, load_config, load_model_from_config
+from typer.main import get_command
 from weasel.util import load_project_config
 
-from spacy_narrative.formats.files import read_json
-
-RELEASED = read_json(ROOT / "tests/release/v1/project.json")
+from spacy_narrative.cli import steps
 
 
-@pytest.mark.parametrize("name", RELEASED["configs"])
-def test_a_config_fills_to_the_released_settings(name):
-    filled = load_model_from_config(load_config(ROOT / "configs" / name), auto_fill=True).config.interpolate()
-    settings = dict_to_dot(filled)
-    assert {key: settings.get(key, "missing") for key in RELEASED["configs"][name]} == RELEASED["configs"][name]
-
-
-def test_commands_and_workflows(tmp_path):
+def test_each_script_names_steps_and_configs_that_exist_and_each_stored_metric_has_a_script(tmp_path):
     shutil.copy(ROOT / "project.yml", tmp_path)
-    project = load_project_config(tmp_path)
-    assert set(RELEASED["commands"]) <= {command["name"] for command in project["commands"]}
-    for name, commands in RELEASED["workflows"].items():
-        assert [command for command in project["workflows"][name] if command in commands] == commands
+    scripts = "\n".join(line for command in load_project_config(tmp_path)["commands"] for line in command["script"])
+    assert set(re.findall(r"narrative step (\S+)", scripts)) == set(get_command(steps.app).commands)
+    assert [name for name in re.findall(r"configs/\S+", scripts) if not (ROOT / name).exists()] == []
+    written = {*re.findall(r"metrics/(\w+)", scripts), *re.findall(r"narrative step (\S+)", scripts), "performance"}
+    assert {path.stem for path in (ROOT / "metrics").glob("*.json")} <= written

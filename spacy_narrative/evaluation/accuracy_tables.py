@@ -1,0 +1,192 @@
+"""The manual's tables of how well the shipped weights do."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from .metrics import Figure
+from .reports import Load, lead, percent, table, with_n
+
+_ACCURACY = "In % (95% interval)"
+_ROLE_ROWS = {
+    'Web text, `"reader"`': "reader_roles_web",
+    'Web text, `"events"` (rules)': "events_roles_web",
+    'Fiction, `"reader"`': "reader_roles_fiction",
+    'Fiction, `"events"` (rules)': "events_roles_fiction",
+}
+_REALIS_ROWS = {'`"reader"`': "reader_realis", '`"events"`': "events_realis"}
+_CONTEXT_MEASURES = {
+    "event_type": "Event type",
+    "within_scenario": "Within scenario",
+    "fable_event": "Fable event",
+    "tale_type": "Tale type",
+}
+_CONTEXT_SYSTEMS = {
+    "training/story/model-last": '`"story"`: the mix',
+    "training/story-masked/model-last": "With attention trained on masked events",
+    "training/story-contrastive/model-last": "With attention trained on contrastive views",
+    "recontext": '`"recontext"`',
+}
+_SPEAKER_SYSTEMS = {"linker": '`"linker"`', "cast": "With PDNC's cast", "booknlp": "BookNLP"}
+_SPEECH = {
+    "all": "Speakers, all three novels",
+    "explicit": "Tagged with a name",
+    "anaphoric": "Tagged with a pronoun or a noun",
+    "implicit": "Untagged",
+    "SenseAndSensibility": "*Sense and Sensibility*",
+    "TheGambler": "*The Gambler*",
+    "TheMysteriousAffairAtStyles": "*The Mysterious Affair at Styles*",
+    "addressees": "Addressees",
+}
+_JUDGES = {
+    "judge_base": '`"entailment-base"`',
+    "judge_large": '`"entailment-large"`',
+    "judge_entailment": '`"entailment"`',
+    "judge_untrained": "The base model, untrained",
+}
+_JUDGED = {
+    "cloze": "Story Cloze 2016 test, %",
+    "codah": "CODAH, %",
+    "pasta": "PASTA, both sides of a pair, %",
+    "plausibility": "Plausibility, AUC",
+    "coherence": "Coherence, r",
+    "coherence_beyond_length": "The same, with length partialled out",
+    "buried": "Story Cloze before 3,000 other words, %",
+    "paragraphs": "A tale's or a plot's last paragraph, %",
+}
+_COLLECTION_ROWS = {
+    ("tale_type", "test"): ("`similar`: tale type", {"tf_idf": "TF-IDF"}),
+    ("alignment", "test"): ("`align`: F1", {"monotone": "Monotone dynamic programming"}),
+    ("schemas", "test"): ("`schemas`: B-cubed F1", {"k_means": "k-means, count given", "lemma": "One step a lemma"}),
+    ("phrases", "test"): ("`search`: precision at 10", {"tf_idf": "TF-IDF"}),
+}
+
+
+def _side_by_side(corner: str, systems: Sequence[str], rows: dict[str, list[Figure]]) -> str:
+    """A column for each system. A figure from fewer items than its row's first has its own n."""
+    cells = []
+    for label, figures in rows.items():
+        n = figures[0]["n"]
+        cells.append([label, f"{n:,}", *(with_n(f) if f and f["n"] != n else percent(f) for f in figures)])
+    return table([corner, "n", *systems], cells)
+
+
+def _scorers(load: Load) -> str:
+    names = ("entailment", "recontext")
+    cloze, ecare = ([load(f"{name}{part}") for name in names] for part in ("", "_ecare"))
+    rows = {
+        "Story Cloze 2016 test": cloze,
+        "Control: with no story": [figures["controls"]["no_story"] for figures in cloze],
+        "Control: with another item's story": [figures["controls"]["other_story"] for figures in cloze],
+        "e-CARE dev, effect questions": ecare,
+    }
+    errors = " | ".join(f"{figures['calibration_error']:.3f}" for figures in cloze)
+    accuracies = _side_by_side("Accuracy in % (95% interval)", [f'`"{name}"`' for name in names], rows)
+    return f"{accuracies}\n| Calibration error on 2016 test | {cloze[0]['n']:,} | {errors} |"
+
+
+def _f_scores(rows: dict[str, str], load: Load) -> str:
+    cells = [
+        [label, percent(figure), *(f"{100 * figure[key]:.1f}" for key in ("precision", "recall")), f"{figure['n']:,}"]
+        for label, figure in zip(rows, map(load, rows.values()))
+    ]
+    return table(["", "F1 (95% interval)", "Precision", "Recall", "n"], cells)
+
+
+def _pronouns(load: Load) -> str:
+    ours = load("characters_pronouns")
+    rows = {
+        '`"characters"`': ours,
+        "Nearest compatible mention": ours["controls"]["nearest_mention"],
+        "Nearest compatible name": ours["controls"]["nearest_name"],
+    }
+    return table(["", "Accuracy in % (95% interval)"], [[label, with_n(figure)] for label, figure in rows.items()])
+
+
+def _contexts(load: Load) -> str:
+    systems = load("contexts")["test"]
+    first = next(iter(systems.values()))
+    header = [f"{label} (n = {first[key]['n']:,})" for key, label in _CONTEXT_MEASURES.items()]
+    cells = [
+        [
+            _CONTEXT_SYSTEMS.get(name, name),
+            *(percent(system[key]) if key in system else "" for key in _CONTEXT_MEASURES),
+        ]
+        for name, system in systems.items()
+    ]
+    return table(["Accuracy in % (95% interval)", *header], cells)
+
+
+def _context_leads(load: Load) -> str:
+    measures = list(_CONTEXT_MEASURES)[:3]
+    cells = [
+        [f"{_CONTEXT_SYSTEMS[name]}, {split}", *(lead(system[key]["lead"]) for key in measures)]
+        for split in ("dev", "test")
+        for name, system in load("contexts")[split].items()
+        if name.startswith("training/story-")
+    ]
+    return table(["Lead over the mix, in points", *(_CONTEXT_MEASURES[key] for key in measures)], cells)
+
+
+def _mentions(load: Load) -> str:
+    litbank, grimm = (load("mentions")[corpus] for corpus in ("litbank", "grimm"))
+    rows = {
+        "Mention accuracy, LitBank": list(litbank.values()),
+        "Mention accuracy, Grimm's tales": list(grimm.values()),
+        "CoNLL F1, LitBank (n counts passages)": [system["conll"] for system in litbank.values()],
+    }
+    return _side_by_side(_ACCURACY, [f'`"{name}"`' for name in litbank], rows)
+
+
+def _speakers(systems: dict[str, str], measures: Sequence[str], load: Load) -> str:
+    rows = {_SPEECH[key]: [load("speakers")[name].get(key) for name in systems] for key in measures}
+    return _side_by_side(_ACCURACY, list(systems.values()), rows)
+
+
+def _judges(load: Load) -> str:
+    rows = {label: [load(judge).get(key) for judge in _JUDGES] for key, label in _JUDGED.items()}
+    return _side_by_side("With 95% intervals", list(_JUDGES.values()), rows)
+
+
+def _collections(load: Load) -> str:
+    cells = []
+    for (measure, split), (label, baselines) in _COLLECTION_ROWS.items():
+        systems = load("collections")[measure][split]
+        others = "; ".join(f"{name} {percent(systems[key])}" for key, name in baselines.items())
+        cells.append([label, f"{systems['ours']['n']:,}", percent(systems["ours"]), others])
+    return table([_ACCURACY, "n", "Ours", "Baselines"], cells)
+
+
+def _headline(load: Load) -> str:
+    novels, grimm = (load("mentions")[corpus] for corpus in ("litbank", "grimm"))
+    tales, fables = (load("collections")[measure]["test"] for measure in ("tale_type", "alignment"))
+    speakers, judge, untrained = map(load, ("speakers", "judge_base", "judge_untrained"))
+    rows = [
+        ("Who did what: role F1 on fiction", load("reader_roles_fiction"), "Rules", load("events_roles_fiction")),
+        ("Who is who: mentions in novels", novels["linker"], "No encoder", novels["characters"]),
+        ("The same in Grimm's tales", grimm["linker"], "No encoder", grimm["characters"]),
+        ("Who speaks, in three whole novels", speakers["linker"]["all"], "BookNLP", speakers["booknlp"]["all"]),
+        ("The right ending: Story Cloze", judge["cloze"], "Untrained", untrained["cloze"]),
+        ("The same on CODAH, of four", judge["codah"], "Untrained", untrained["codah"]),
+        ("Both of a flipped pair: PASTA", judge["pasta"], "Untrained", untrained["pasta"]),
+        ("Coherence: r with people's ratings", judge["coherence"], "Untrained", untrained["coherence"]),
+        ("The same plot: folktale types", tales["ours"], "TF-IDF", tales["tf_idf"]),
+        ("Aligning fables: F1", fables["ours"], "In order only", fables["monotone"]),
+    ]
+    cells = [[label, with_n(ours), f"{name}: {percent(other).split()[0]}"] for label, ours, name, other in rows]
+    return table(["On held-out data that people labelled", "Default weights (95% interval)", "Baseline"], cells)
+
+
+ACCURACY_TABLES: dict[str, Callable[[Load], str]] = {
+    "headline": _headline,
+    "roles": partial(_f_scores, _ROLE_ROWS),
+    "realis": partial(_f_scores, _REALIS_ROWS),
+    "pronouns": _pronouns,
+    "mentions": _mentions,
+    "speakers": partial(_speakers, _SPEAKER_SYSTEMS, list(_SPEECH)),
+    "beside-booknlp": partial(_speakers, {"linker": "spacy_narrative", "booknlp": "BookNLP"}, ["all"]),
+    "contexts": _contexts,
+    "context-leads": _context_leads,
+    "scorers": _scorers,
+    "judges": _judges,
+    "collections": _collections,
+}
