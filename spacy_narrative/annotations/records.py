@@ -73,6 +73,14 @@ class QuoteRecord(TypedDict):
     addressees: list[str]
 
 
+class EvidenceRecord(TypedDict):
+    """The linker's scores for the whole text, from which its decisions can be made again."""
+
+    words: int
+    """A checksum of the words that they are about."""
+    data: str
+
+
 class ChapterRecord(TypedDict):
     heading: str
 
@@ -103,6 +111,7 @@ CONTEXT = Slot[ContextRecord]("narrative_context", format=2)
 STORY = Slot[StoryRecord]("narrative_story")
 MENTION = Slot[MentionRecord]("narrative_mention", format=2)
 QUOTE = Slot[QuoteRecord]("narrative_quote")
+EVIDENCE = Slot[EvidenceRecord]("narrative_evidence")
 CHAPTER = Slot[ChapterRecord]("narrative_chapter")
 FIXED_START = Slot[Flag]("narrative_fixed_start")
 MARKING = Slot[MarkingRecord]("narrative_marking")

@@ -7,8 +7,9 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..annotations.views import Character, get_characters, get_quotes
-from ..extraction.characters.anchoring import NARRATOR, alias_key
+from ..extraction.characters.casting import alias_key
 from ..extraction.characters.phrases import PRONOUN_FORMS
+from ..extraction.characters.results import NARRATOR
 from ..formats import cast
 from ..formats.documents import Document
 from ..formats.exported import FORMAT

@@ -1,7 +1,11 @@
 """The cast file: a table of characters that a user corrects in a spreadsheet."""
 
 import json
+import re
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +13,8 @@ from ..errors import InputError, ModelError
 from .rows import Columns, FileRow
 from .tables import read_rows
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 has no `doc_id`, so its rows are for every document."""
 KINDS = ("person", "animal", "organisation", "group")
 GENDERS = ("he", "she", "they", "it")
 NO_ONE = "none"
@@ -23,16 +28,70 @@ class CastRow(NamedTuple):
     aliases: tuple[str, ...] = ()
     kind: str | None = None
     gender: str | None = None
+    doc_id: str | None = None
+    """The document that it is for, or None for all."""
 
 
-class Cast(NamedTuple):
+def _path_parts(doc_id: str) -> list[str]:
+    return [part for part in re.split(r"[/\\]", doc_id) if part not in ("", ".", "..")] or [doc_id]
+
+
+@dataclass(frozen=True)
+class Cast:
     rows: tuple[CastRow, ...] = ()
     is_whole: bool = False
     """Whether a name that it lacks was struck out, as in a file that began as the `cast` command's output."""
 
+    @cached_property
+    def _by_document(self) -> dict[str | None, list[CastRow]]:
+        rows = defaultdict(list)
+        for row in self.rows:
+            rows[row.doc_id].append(row)
+        return dict(rows)
+
+    @cached_property
+    def _by_file_name(self) -> dict[str, list[str]]:
+        ids = defaultdict(list)
+        for doc_id in filter(None, self._by_document):
+            ids[_path_parts(doc_id)[-1]].append(doc_id)
+        return dict(ids)
+
+    def id_of(self, doc_id: object) -> str | None:
+        """What the cast calls a document. A file may be reached by a longer or a shorter path than it was then."""
+        if not (wanted := _text(doc_id)):
+            if len(self._by_document) - (None in self._by_document) > 1:
+                raise InputError(
+                    "The cast has rows for several documents, and this Doc has no id. Make it with "
+                    'spacy_narrative.make_document, or set doc.user_data["doc_id"].'
+                )
+            return next(filter(None, self._by_document), None)
+        if wanted in self._by_document:
+            return wanted
+        parts = _path_parts(wanted)[::-1]
+        namesakes = self._by_file_name.get(parts[0], [])
+        alike = [other for other in namesakes if all(a == b for a, b in zip(_path_parts(other)[::-1], parts))]
+        return alike[0] if len(alike) == 1 else None
+
+    def for_document(self, doc_id: object) -> "Cast":
+        """Its own rows, and those for all. Nothing is struck from a document that a cast of others leaves out."""
+        known = self.id_of(doc_id)
+        rows = [*self._by_document.get(known or "", ()), *self._by_document.get(None, ())]
+        return Cast(_merged(rows), self.is_whole and (known is not None or not self._by_file_name))
+
+
+def _merged(rows: Iterable[CastRow]) -> tuple[CastRow, ...]:
+    """Rows with the same name are one character."""
+    merged: dict[tuple[str, bool], CastRow] = {}
+    for row in rows:
+        first = merged.get(key := (row.name, row.kind == NO_ONE), row)
+        aliases = tuple(dict.fromkeys((*first.aliases, *row.aliases)))
+        merged[key] = first._replace(aliases=aliases, kind=first.kind or row.kind, gender=first.gender or row.gender)
+    return tuple(merged.values())
+
 
 def _text(value: object) -> str:
     """Without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
     text = " ".join(str("" if value is None else value).split())
     return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text
 
@@ -44,38 +103,37 @@ def _choice(row: FileRow, column: str, allowed: tuple[str, ...]) -> str | None:
     return value or None
 
 
+def _aliases(cell: object) -> tuple[str, ...]:
+    """Commas part them only in a cell that has no bar or semicolon."""
+    parts = cell if isinstance(cell, list) else re.split("[|;]" if re.search("[|;]", _text(cell)) else ",", _text(cell))
+    return tuple(filter(None, map(_text, parts)))
+
+
 def _row(row: FileRow) -> CastRow:
-    listed = row.first("aliases")
-    parts: Iterable[object] = listed if isinstance(listed, list) else _text(listed).replace(";", "|").split("|")
     if not (name := _text(row.first("name"))):
         raise row.error(f"has no name. Give it one, or strike it: delete the row, or set its kind to {NO_ONE}.")
-    aliases = tuple(filter(None, map(_text, parts)))
-    return CastRow(name, aliases, _choice(row, "kind", (*KINDS, NO_ONE)), _choice(row, "gender", GENDERS))
+    kind, gender = _choice(row, "kind", (*KINDS, NO_ONE)), _choice(row, "gender", GENDERS)
+    return CastRow(name, _aliases(row.first("aliases")), kind, gender, _text(row.first("doc_id")) or None)
 
 
 def read_cast(path: Path) -> Cast:
-    """Rows with the same name are one character."""
     if not path.is_file():
         raise InputError.at(path, None, "is no file. `spacy narrative cast BOOK --output cast.csv` makes a cast.")
-    merged: dict[tuple[str, bool], CastRow] = {}
-    is_whole = False
+    rows, is_whole = [], False
     for row in read_rows(path, _COLUMNS):
         if (version := _text(row.first("format"))).isdigit() and int(version) > FORMAT:
             raise row.error(f"has format {version}, and this version reads up to {FORMAT}. Upgrade spacy_narrative.")
         is_whole |= row.name_of("format") is not None
         if any(_text(row.first(column)) for column in ("name", "aliases")):
-            own = _row(row)
-            first = merged.get(key := (own.name, own.kind == NO_ONE), own)
-            aliases = tuple(dict.fromkeys((*first.aliases, *own.aliases)))
-            merged[key] = CastRow(own.name, aliases, first.kind or own.kind, first.gender or own.gender)
-    if not merged:
+            rows.append(_row(row))
+    if not rows:
         raise InputError.at(path, None, "lists no one. Add a row for each character, or leave the cast out.")
-    return Cast(tuple(merged.values()), is_whole)
+    return Cast(tuple(rows), is_whole)
 
 
 def cast_to_bytes(cast: Cast) -> bytes:
     """For a saved pipeline."""
-    return json.dumps({"format": FORMAT, **cast._asdict()}).encode()
+    return json.dumps({"format": FORMAT, **asdict(cast)}).encode()
 
 
 def cast_from_bytes(data: bytes) -> Cast:

@@ -1,108 +1,118 @@
 """The character linker as a thinc model, on the reader's states."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy
 import torch
+from spacy.tokens import Doc
 from spacy.util import minibatch
 from thinc.api import Model
 
+from ..annotations.records import EvidenceRecord
 from ..extraction.characters import cues
-from ..extraction.characters.anchoring import listed_references
-from ..extraction.characters.evidence import Evidence
-from ..extraction.characters.labelling import UNKNOWN, Labels
+from ..extraction.characters.constraints import Constraints
+from ..extraction.characters.cues import Inputs
+from ..extraction.characters.deciding import decide
+from ..extraction.characters.evidence import Scores
+from ..extraction.characters.gold import gold_of
 from ..extraction.characters.options import OPTION_WIDTH
-from ..extraction.characters.references import Reference, Scene
+from ..extraction.characters.packing import pack_scores, rounded, unpack_scores
+from ..extraction.characters.references import Candidates, find_references
+from ..extraction.characters.resolving import Choose
+from ..extraction.characters.results import Linked
 from ..extraction.characters.selection import KINDS, SEXES, pool_names, select
-from ..formats.cast import Cast
-from ..nn.linker import Chooser, Described, Linker, Pairs, PairScorer, Spotter
+from ..extraction.text.tidy import Tidy
+from ..nn.linker import Chooser, Linker, MentionClassifier, Pairs, PairScorer, References
+from .linker_samples import (
+    RUN,
+    ChoiceSample,
+    LabelledCandidates,
+    MentionSample,
+    PairSample,
+    Sample,
+    mention_sample,
+    pair_inputs,
+    pair_samples,
+)
 from .wrapping import TorchModel, architecture, module_of
 
-RUN = 96
-"""How many references are scored together. The GRU also reads those in their reach, and a few after them."""
-_AHEAD, _RUNS_AT_ONCE, _SPOTTED_AT_ONCE = 24, 8, 2000
-
-
-class Inputs(NamedTuple):
-    """Of some references of one text."""
-
-    states: numpy.ndarray
-    anchors: numpy.ndarray
-    cues: numpy.ndarray
-    table: numpy.ndarray | None = None
-
-    @classmethod
-    def of(cls, references: Sequence[Reference], scene: Scene, states: numpy.ndarray) -> "Inputs":
-        return cls(states, cues.anchors(references), cues.own_cues(references, scene))
-
-    def chosen(self, rows: list[int], scene: Scene) -> "Inputs":
-        table = cues.pair_table([scene.references[i] for i in rows], scene)
-        return Inputs(self.states, self.anchors[rows], self.cues[rows], table)
-
-
-class MentionLesson(NamedTuple):
-    inputs: Inputs
-    rows: numpy.ndarray
-    labels: Labels
-
-
-class PairLesson(NamedTuple):
-    inputs: Inputs
-    rows: numpy.ndarray
-    """In order, and no further apart than `RUN`."""
-    entities: numpy.ndarray
-
-
-class ChoiceLesson(NamedTuple):
-    options: numpy.ndarray
-    truth: numpy.ndarray
-
-
-Lesson = MentionLesson | PairLesson | ChoiceLesson
+_AHEAD, _RUNS_AT_ONCE, _CLASSIFIED_AT_ONCE = 24, 8, 2000
 
 
 class LinkerModel(TorchModel):
-    """Its own output, from lessons of one type, is the training loss."""
+    """A `LinkingModel`. As a thinc model, it maps a network's name and arguments to that network's loss."""
 
     def __init__(self, module: Linker, reader: str) -> None:
-        super().__init__(module, self._collate)
+        super().__init__(module, lambda arguments, is_train: arguments)
         self.reader = reader
+
+    def link(self, text: Tidy, states: numpy.ndarray | None, constraints: Constraints) -> Linked:
+        assert states is not None
+        candidates = find_references(text)
+        scores = self.scores(candidates, Inputs.of(candidates, states))
+        return decide(text, scores, constraints, self.chooser())._replace(evidence=pack_scores(scores, text))
+
+    def relink(self, text: Tidy, evidence: EvidenceRecord, constraints: Constraints) -> Linked:
+        return decide(text, unpack_scores(evidence, text), constraints, self.chooser())._replace(evidence=evidence)
+
+    def samples(self, text: Tidy, states: numpy.ndarray | None, reference: Doc) -> list[Sample]:
+        """A user's own examples train the mention classifier and the pair scorer."""
+        assert states is not None
+        labelled = LabelledCandidates.of(text, states, gold_of(reference))
+        mentions, (kinds, _) = mention_sample(labelled), self.classify(labelled.candidates, labelled.inputs)
+        return [mentions, *pair_samples(*pair_inputs(labelled, kinds))] if len(mentions.rows) else []
+
+    def learn(self, samples: Sequence[Sample]) -> float:
+        batches = {MentionSample: self._mention_batch, PairSample: self._pair_batch, ChoiceSample: self._choice_batch}
+        total = 0.0
+        for kind, collate in batches.items():
+            alike: list[Any] = [sample for sample in samples if type(sample) is kind]
+            if alike:
+                loss, backprop = self.begin_update(collate(alike))
+                backprop(self.ops.asarray1f([1.0]))
+                total += float(loss[0])
+        return total
 
     def _tensor(self, array: numpy.ndarray) -> torch.Tensor:
         return torch.from_numpy(array).to(module_of(self).chooser.output.weight.device)
 
-    def _described(self, parts: Sequence[tuple[Inputs, Any]]) -> Described:
-        states = numpy.concatenate([own.states[own.anchors[rows]] for own, rows in parts])
-        return Described(self._tensor(states), self._tensor(numpy.concatenate([own.cues[rows] for own, rows in parts])))
+    def _references(self, parts: Sequence[tuple[Inputs, Any]]) -> References:
+        states = numpy.concatenate([inputs.states[inputs.words[rows]] for inputs, rows in parts])
+        flags = numpy.concatenate([inputs.cues[rows] for inputs, rows in parts])
+        return References(self._tensor(states), self._tensor(flags))
 
     def _pairs(self, runs: Sequence[tuple[Inputs, numpy.ndarray]]) -> Pairs:
-        spans = [range(max(0, rows[0] - cues.REACH), min(len(own.cues), rows[-1] + _AHEAD)) for own, rows in runs]
-        starts = numpy.cumsum([0, *map(len, spans)])
+        spans = [slice(max(0, rows[0] - cues.REACH), min(len(inputs.cues), rows[-1] + _AHEAD)) for inputs, rows in runs]
+        lengths = [int(span.stop - span.start) for span in spans]
         depths = [rows - span.start for (_, rows), span in zip(runs, spans)]
         arrays = (
-            [own + start for own, start in zip(depths, starts)],
+            [depth + start for depth, start in zip(depths, numpy.cumsum([0, *lengths]))],
             depths,
-            [cues.pair_cues(own.table, rows) for own, rows in runs if own.table is not None],
+            [cues.pair_cues(inputs.table, rows) for inputs, rows in runs if inputs.table is not None],
         )
-        described = self._described([(own, slice(span.start, span.stop)) for (own, _), span in zip(runs, spans)])
-        return Pairs(described, list(map(len, spans)), *(self._tensor(numpy.concatenate(own)) for own in arrays))
+        references = self._references([(inputs, span) for (inputs, _), span in zip(runs, spans)])
+        return Pairs(references, lengths, *(self._tensor(numpy.concatenate(parts)) for parts in arrays))
 
-    def _collate(self, lessons: Sequence[Any], is_train: bool) -> tuple[Any, ...]:
-        if isinstance(lessons[0], MentionLesson):
-            truths = (numpy.concatenate([own.labels[i][own.rows] for own in lessons]) for i in (1, 2))
-            return "spotter", self._described([own[:2] for own in lessons]), *truths
-        if isinstance(lessons[0], PairLesson):
-            return "pairs", self._pairs([own[:2] for own in lessons]), numpy.concatenate(list(map(_truth, lessons)))
-        return "chooser", *(numpy.concatenate(arrays) for arrays in zip(*lessons))
+    def _mention_batch(self, samples: list[Any]) -> tuple[Any, ...]:
+        kinds = numpy.concatenate([sample.labels.kinds[sample.rows] for sample in samples])
+        sexes = numpy.concatenate([sample.labels.sexes[sample.rows] for sample in samples])
+        return "spotter", self._references([sample[:2] for sample in samples]), kinds, sexes
+
+    def _pair_batch(self, samples: list[Any]) -> tuple[Any, ...]:
+        truth = numpy.concatenate([sample.truth() for sample in samples])
+        return "pairs", self._pairs([sample[:2] for sample in samples]), truth
+
+    def _choice_batch(self, samples: list[Any]) -> tuple[Any, ...]:
+        return "chooser", *map(numpy.concatenate, zip(*samples))
 
     @torch.inference_mode()
-    def spot(self, inputs: Inputs, scene: Scene) -> tuple[numpy.ndarray, numpy.ndarray]:
+    def classify(self, candidates: Candidates, inputs: Inputs) -> tuple[numpy.ndarray, numpy.ndarray]:
         """The probabilities of each reference's kind, and of its sex."""
-        spotter, starts = module_of(self).spotter.eval(), range(0, max(1, len(inputs.cues)), _SPOTTED_AT_ONCE)
-        batches = [spotter(self._described([(inputs, slice(i, i + _SPOTTED_AT_ONCE))])) for i in starts]
+        classifier, starts = module_of(self).spotter.eval(), range(0, max(1, len(inputs.cues)), _CLASSIFIED_AT_ONCE)
+        batches = [classifier(self._references([(inputs, slice(i, i + _CLASSIFIED_AT_ONCE))])) for i in starts]
         kinds, sexes = (torch.cat(logits).softmax(1).cpu().numpy() for logits in zip(*batches))
-        pool_names(scene.references, kinds, sexes)
+        pool_names(candidates.references, kinds, sexes)
         return kinds, sexes
 
     @torch.inference_mode()
@@ -116,28 +126,19 @@ class LinkerModel(TorchModel):
             antecedents[rows], sames[rows] = ranks.softmax(1).cpu().numpy(), logits.cpu().numpy()
         return antecedents, sames
 
-    def weigh(self, scene: Scene, states: numpy.ndarray, cast: Cast) -> tuple[Evidence, list[int]]:
-        """The evidence on those references that are to someone, and their places in the scene."""
-        inputs = Inputs.of(scene.references, scene, states)
-        kinds, sexes = self.spot(inputs, scene)
-        rows = select(scene, kinds, *listed_references(scene.references, cast))
-        pairs = self.score_pairs(inputs.chosen(rows, scene))
-        return Evidence([scene.references[i] for i in rows], scene.speeches, kinds[rows], sexes[rows], *pairs), rows
+    def scores(self, candidates: Candidates, inputs: Inputs) -> Scores:
+        kinds, sexes = self.classify(candidates, inputs)
+        rows = select(candidates, kinds)
+        return rounded(Scores(candidates, rows, kinds, sexes, *self.score_pairs(inputs.chosen(rows, candidates))))
 
-    def chooser(self) -> Callable[[Any, Any, numpy.ndarray], numpy.ndarray]:
+    def chooser(self) -> Choose:
         """`Chooser.forward` in numpy, since it runs once for every reference, on a few rows."""
         module = module_of(self).chooser
         hidden, bias, output = (
-            own.detach().cpu().numpy().T.copy()
-            for own in (module.hidden.weight, module.hidden.bias, module.output.weight)
+            tensor.detach().cpu().numpy().T.copy()
+            for tensor in (module.hidden.weight, module.hidden.bias, module.output.weight)
         )
         return lambda row, options, table: table[:, 0] + numpy.maximum(table @ hidden + bias, 0) @ output[:, 0]
-
-
-def _truth(lesson: PairLesson) -> numpy.ndarray:
-    before = lesson.rows[:, None] - numpy.arange(1, cues.REACH + 1)
-    others = numpy.where(before >= 0, lesson.entities[before.clip(min=0)], UNKNOWN)
-    return numpy.where(others == UNKNOWN, UNKNOWN, others == lesson.entities[lesson.rows, None])
 
 
 @architecture("spacy_narrative.Linker.v1")
@@ -147,8 +148,8 @@ def build_linker(reader: str = "reader", state_width: int = 768, width: int = 19
     reader: the name or the path of that reader's weights. `state_width` is twice its encoder's width.
     """
     module = Linker(
-        Spotter(state_width, cues.OWN_WIDTH, len(KINDS), len(SEXES), dropout),
-        PairScorer(state_width, cues.OWN_WIDTH, cues.PAIR_WIDTH, width, dropout),
+        MentionClassifier(state_width, cues.REFERENCE_WIDTH, len(KINDS), len(SEXES), dropout),
+        PairScorer(state_width, cues.REFERENCE_WIDTH, cues.PAIR_WIDTH, width, dropout),
         Chooser(OPTION_WIDTH, 96, dropout / 3),
     )
     return LinkerModel(module, reader)

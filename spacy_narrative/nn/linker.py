@@ -10,13 +10,13 @@ UNKNOWN = -1
 _NEVER = -1e4
 
 
-class Described(NamedTuple):
+class References(NamedTuple):
     states: Tensor
     """(references, 3, width): the reader's, of each one's head, governor and first word."""
     cues: Tensor
 
 
-class Description(nn.Module):
+class ReferenceEncoder(nn.Module):
     """One vector for a reference."""
 
     def __init__(self, state_width: int, cue_width: int, width: int, dropout: float) -> None:
@@ -25,34 +25,34 @@ class Description(nn.Module):
         self.views = nn.ModuleList(nn.Linear(state_width, size) for size in (width, width // 3, width // 6))
         self.mix = nn.Linear(width + width // 3 + width // 6 + cue_width, width)
 
-    def forward(self, described: Described) -> Tensor:
-        states = described.states.float()
+    def forward(self, references: References) -> Tensor:
+        states = references.states.float()
         states = functional.layer_norm(states.unflatten(2, (2, -1)), (states.shape[2] // 2,)).flatten(2)
         views = [self.dropout(view(states[:, i])) for i, view in enumerate(self.views)]
-        return functional.gelu(self.mix(torch.cat([*views, 3 * described.cues.float()], dim=1)))
+        return functional.gelu(self.mix(torch.cat([*views, 3 * references.cues.float()], dim=1)))
 
 
-class Spotter(nn.Module):
+class MentionClassifier(nn.Module):
     """Logits of each reference's kind, and of the pronoun that it takes."""
 
     def __init__(self, state_width: int, cue_width: int, kinds: int, sexes: int, dropout: float) -> None:
         super().__init__()
-        self.description, self.sizes = Description(state_width, cue_width, 96, dropout), [kinds, sexes]
+        self.description, self.sizes = ReferenceEncoder(state_width, cue_width, 96, dropout), [kinds, sexes]
         self.classes = nn.Sequential(nn.Dropout(dropout), nn.Linear(96, kinds + sexes))
 
-    def forward(self, described: Described) -> list[Tensor]:
-        return list(self.classes(self.description(described)).split(self.sizes, dim=1))
+    def forward(self, references: References) -> list[Tensor]:
+        return list(self.classes(self.description(references)).split(self.sizes, dim=1))
 
-    def loss(self, described: Described, *truths: Tensor) -> Tensor:
+    def loss(self, references: References, *truths: Tensor) -> Tensor:
         losses = (
             functional.cross_entropy(logits, truth, ignore_index=UNKNOWN, reduction="sum")
-            for logits, truth in zip(self(described), truths)
+            for logits, truth in zip(self(references), truths)
         )
-        return torch.stack(list(losses)).sum() / len(described.cues)
+        return torch.stack(list(losses)).sum() / len(references.cues)
 
 
 class Pairs(NamedTuple):
-    described: Described
+    references: References
     """Runs of references, end to end."""
     lengths: list[int]
     rows: Tensor
@@ -69,7 +69,7 @@ class PairScorer(nn.Module):
     def __init__(self, state_width: int, cue_width: int, pair_width: int, width: int, dropout: float) -> None:
         super().__init__()
         self.hidden, self.product = width // 2, width // 4
-        self.description, self.dropout = Description(state_width, cue_width, width, dropout), nn.Dropout(dropout)
+        self.description, self.dropout = ReferenceEncoder(state_width, cue_width, width, dropout), nn.Dropout(dropout)
         self.directions = nn.ModuleList(nn.GRU(width, width // 3, batch_first=True) for _ in range(2))
         whole = width + 2 * (width // 3) + cue_width
         self.later, self.earlier = (nn.Linear(whole, self.hidden + self.product) for _ in range(2))
@@ -78,23 +78,25 @@ class PairScorer(nn.Module):
         self.alone = nn.Sequential(nn.Linear(whole, 64), nn.ReLU(), nn.Linear(64, 1))
 
     def _in_context(self, pairs: Pairs) -> Tensor:
-        own = self.dropout(self.description(pairs.described))
-        runs, sides = own.split(pairs.lengths), []
+        vectors = self.dropout(self.description(pairs.references))
+        runs, sides = vectors.split(pairs.lengths), []
         for gru, dims in zip(self.directions, ([], [0])):
             outputs, _ = gru(nn.utils.rnn.pad_sequence([run.flip(dims) for run in runs], batch_first=True))
             sides.append(torch.cat([output[: len(run)].flip(dims) for output, run in zip(outputs, runs)]))
-        return torch.cat([own, self.dropout(torch.cat(sides, dim=1)), pairs.described.cues.float()], dim=1)
+        return torch.cat([vectors, self.dropout(torch.cat(sides, dim=1)), pairs.references.cues.float()], dim=1)
 
     def forward(self, pairs: Pairs) -> tuple[Tensor, Tensor]:
         """(rows, 1 + reach), the logits of each one's antecedent, the first being none; and (rows, reach), the
         logit that each pair corefers."""
-        own, steps = self._in_context(pairs), torch.arange(1, pairs.cues.shape[1] + 1, device=pairs.rows.device)
+        vectors, steps = self._in_context(pairs), torch.arange(1, pairs.cues.shape[1] + 1, device=pairs.rows.device)
         before = (pairs.rows[:, None] - steps).clamp(min=0)
-        a, u = self.later(own[pairs.rows])[:, None].split([self.hidden, self.product], dim=2)
-        b, v = (functional.embedding(before, part) for part in self.earlier(own).split([self.hidden, self.product], 1))
+        a, u = self.later(vectors[pairs.rows])[:, None].split([self.hidden, self.product], dim=2)
+        b, v = (
+            functional.embedding(before, part) for part in self.earlier(vectors).split([self.hidden, self.product], 1)
+        )
         ranks, sames = self.scores(a + b + self.between(torch.cat([u * v, 3 * pairs.cues.float()], dim=2))).unbind(2)
         ranks = (2 * ranks).masked_fill(steps > pairs.depths[:, None], _NEVER)
-        return torch.cat([self.alone(own[pairs.rows]), ranks], dim=1), 2 * sames
+        return torch.cat([self.alone(vectors[pairs.rows]), ranks], dim=1), 2 * sames
 
     def loss(self, pairs: Pairs, truth: Tensor) -> Tensor:
         """`truth` is (rows, reach): 1, 0 or UNKNOWN. Any right antecedent will do, and unlabelled ones take no part."""
@@ -131,11 +133,12 @@ class Chooser(nn.Module):
 
 
 class Linker(nn.Module):
-    def __init__(self, spotter: Spotter, pairs: PairScorer, chooser: Chooser) -> None:
+    def __init__(self, mentions: MentionClassifier, pairs: PairScorer, chooser: Chooser) -> None:
         super().__init__()
-        self.spotter, self.pairs, self.chooser = spotter, pairs, chooser
+        # Saved weights have these names.
+        self.spotter, self.pairs, self.chooser = mentions, pairs, chooser
 
-    def forward(self, part: str, *lesson: object) -> Tensor:
+    def forward(self, part: str, *batch: object) -> Tensor:
         """(1,): the loss of one part."""
-        loss: Tensor = getattr(self, part).loss(*lesson)
+        loss: Tensor = getattr(self, part).loss(*batch)
         return loss[None]

@@ -1,4 +1,4 @@
-"""The lessons of the character linker's three parts, for `spacy train`."""
+"""The samples of the character linker's three networks, for `spacy train`."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -13,99 +13,106 @@ from tqdm import tqdm
 
 from ..datasets.character_corpora import labelled_texts
 from ..errors import check_option
-from ..extraction.characters.labelling import label
-from ..extraction.characters.references import find_references
-from ..formats.cast import Cast
-from ..models.linker import RUN, ChoiceLesson, Inputs, Lesson, LinkerModel, MentionLesson
-from ..pipeline.linker_lessons import Taught, choice_lesson, mention_lesson, pair_inputs, pair_lessons
+from ..models.linker import LinkerModel
+from ..models.linker_samples import (
+    RUN,
+    ChoiceSample,
+    LabelledCandidates,
+    Sample,
+    choice_sample,
+    mention_sample,
+    pair_inputs,
+    pair_samples,
+)
 from ..pipeline.prepared import PreparedDoc
-from ..pipeline.reader_pass import ReaderPass
 from ..pipeline.stock import pipes_made_by
 from .read_corpus import CACHE, ReadCorpus
 from .story_reader import Reader
 
 PARTS = ("mentions", "pairs", "choices")
-_LESSON_SIZE = 32
-# A novel has many more labels than a passage, and of fewer kinds. These are the shares of its own that a round takes.
+_SAMPLE_SIZE = 32
+# A novel has many more labels than a passage, and of fewer kinds. These are the shares of them that a round takes.
 _NOVEL_MENTIONS, _NOVEL_PAIRS, _NOVEL_CHOICES = 0.12, 0.5, 0.4
 _NOVEL_REFERENCES, _GAP_SHARE = 5000, 0.15
 
 
-def _taught(model: LinkerModel, split: str, cache: Path) -> Iterator[Taught]:
+def _labelled(model: LinkerModel, split: str, cache: Path) -> Iterator[LabelledCandidates]:
     read = ReadCorpus(model.reader, cache)
     for labelled in tqdm(labelled_texts(split), desc=f"Reading {split}", unit=" texts", mininterval=10):
-        text, states = read(labelled)
-        scene = find_references(text)
-        inputs = Inputs.of(scene.references, scene, states)
-        yield Taught(scene, inputs, label(scene, text, labelled.gold), labelled.gold.has_all_mentions)
+        yield LabelledCandidates.of(*read(labelled), labelled.gold)
 
 
-def _share(text: Taught, of_novel: float, of_gap: float = 1.0) -> float:
-    return of_novel if len(text.scene.references) > _NOVEL_REFERENCES else 1.0 if text.has_all_mentions else of_gap
+def _share(text: LabelledCandidates, of_novel: float, of_gap: float = 1.0) -> float:
+    return of_novel if len(text.candidates.references) > _NOVEL_REFERENCES else 1.0 if text.has_all_mentions else of_gap
 
 
 def _drawn(size: int, share: float, rng: random.Random) -> Iterator[numpy.ndarray]:
     rows = numpy.array(rng.sample(range(size), round(size * share)), int)
-    return (rows[start : start + _LESSON_SIZE] for start in range(0, len(rows), _LESSON_SIZE))
+    return (rows[start : start + _SAMPLE_SIZE] for start in range(0, len(rows), _SAMPLE_SIZE))
 
 
-def _mentions(model: LinkerModel, texts: Iterable[Taught], rng: random.Random) -> Iterator[list[Lesson]]:
-    wholes = [(mention_lesson(text), _share(text, _NOVEL_MENTIONS)) for text in texts]
+def _mentions(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: random.Random) -> Iterator[list[Sample]]:
+    wholes = [(mention_sample(text), _share(text, _NOVEL_MENTIONS)) for text in texts]
     while True:
         yield [
-            MentionLesson(whole.inputs, whole.rows[rows], whole.labels)
+            whole._replace(rows=whole.rows[rows])
             for whole, share in wholes
             for rows in _drawn(len(whole.rows), share, rng)
         ]
 
 
-def _pairs(model: LinkerModel, texts: Iterable[Taught], rng: random.Random) -> Iterator[list[Lesson]]:
-    wholes = [(pair_inputs(model, text), _share(text, _NOVEL_PAIRS, _GAP_SHARE)) for text in texts]
+def _pairs(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: random.Random) -> Iterator[list[Sample]]:
+    classified = ((text, model.classify(text.candidates, text.inputs)[0]) for text in texts)
+    wholes = [(pair_inputs(text, kinds), _share(text, _NOVEL_PAIRS, _GAP_SHARE)) for text, kinds in classified]
     while True:
         yield [
-            own for whole, share in wholes for own in pair_lessons(*whole, rng.randrange(RUN)) if rng.random() < share
+            sample
+            for whole, share in wholes
+            for sample in pair_samples(*whole, rng.randrange(RUN))
+            if rng.random() < share
         ]
 
 
-def _choices(model: LinkerModel, texts: Iterable[Taught], rng: random.Random) -> Iterator[list[Lesson]]:
+def _choices(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: random.Random) -> Iterator[list[Sample]]:
     """Each round resolves the texts anew, with the chooser as it then is, and goes over those choices thrice."""
-    weighed = [(text, *model.weigh(text.scene, text.inputs.states, Cast())) for text in texts]
+    scored = [(text, model.scores(text.candidates, text.inputs)) for text in texts]
     while True:
-        lessons: list[Lesson] = []
-        for text, evidence, rows in weighed:
-            options, truth = choice_lesson(model, evidence, text.labels.entities[rows], text.has_all_mentions)
-            draws = (own for _ in range(3) for own in _drawn(len(truth), _share(text, _NOVEL_CHOICES), rng))
-            lessons += [ChoiceLesson(options[own], truth[own]) for own in draws]
-        yield lessons
+        samples: list[Sample] = []
+        for text, scores in scored:
+            evidence, entities = scores.evidence(scores.paired), text.labels.entities[scores.paired]
+            options, truth = choice_sample(model.chooser(), evidence, entities, text.has_all_mentions)
+            draws = (rows for _ in range(3) for rows in _drawn(len(truth), _share(text, _NOVEL_CHOICES), rng))
+            samples += [ChoiceSample(options[rows], truth[rows]) for rows in draws]
+        yield samples
 
 
 @registry.readers("spacy_narrative.LinkerLessons.v1")
 def create_lesson_reader(part: str, seed: int = 0, cache: str = CACHE) -> Reader:
-    """Lessons without end for one part of the linker: "mentions", "pairs" or "choices", to be trained in that order."""
+    """Samples without end for one part of the linker: "mentions", "pairs" or "choices", to be trained in that order."""
     check_option("part", part, PARTS)
     splits = {"mentions": ("train", "held-out"), "pairs": ("train",), "choices": ("held-out",)}[part]
     rounds_of = {"mentions": _mentions, "pairs": _pairs, "choices": _choices}[part]
 
     def read(nlp: Language) -> Iterator[Example]:
         [linker] = pipes_made_by(nlp, "character_linker")
-        rng, blank = random.Random(seed), Doc(nlp.vocab, words=["lesson"])
-        texts = (text for split in splits for text in _taught(linker.ready(), split, Path(cache)))
-        for lessons in rounds_of(linker.ready(), texts, rng):
-            rng.shuffle(lessons)
-            yield from (Example(PreparedDoc(blank, lesson), blank) for lesson in lessons)
+        rng, blank = random.Random(seed), Doc(nlp.vocab, words=["sample"])
+        texts = (text for split in splits for text in _labelled(linker.ready(), split, Path(cache)))
+        for samples in rounds_of(linker.ready(), texts, rng):
+            rng.shuffle(samples)
+            yield from (Example(PreparedDoc(blank, sample), blank) for sample in samples)
 
     return read
 
 
 @registry.readers("spacy_narrative.LinkerDev.v1")
 def create_dev_reader(cache: str = CACHE) -> Reader:
-    """The tales that serve to choose settings, as the reader has read them."""
+    """The tales that serve to choose settings, parsed."""
 
     def read(nlp: Language) -> Iterator[Example]:
         [linker] = pipes_made_by(nlp, "character_linker")
         corpus = ReadCorpus(linker.built.reader, Path(cache))
         for labelled in labelled_texts("dev"):
-            text, states = corpus(labelled)
-            yield Example(PreparedDoc(text.source, ReaderPass(text.doc, states)), labelled.reference(nlp))
+            text, _ = corpus(labelled)
+            yield Example(text.source, labelled.reference(nlp))
 
     return read

@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy
 from scipy.optimize import linear_sum_assignment
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
+from ...lang.en import people
+from .constraints import cluster_groups
+from .gold import gold_entities
 from .phrases import PRONOUN_FORMS
 
 _LEAST_MENTIONS, _PERSONAL_SHARE = 3, 0.2
@@ -33,7 +36,7 @@ def best_matching(pairs: Iterable[tuple[Hashable, Hashable | None]]) -> dict[Has
 
 
 def _is_character(mentions: Sequence[Span]) -> bool:
-    personal = sum(PRONOUN_FORMS.get(own.text.lower()) in ("he", "she", "I", "you") for own in mentions)
+    personal = sum(PRONOUN_FORMS.get(mention.text.lower()) in ("he", "she", "I", "you") for mention in mentions)
     return len(mentions) >= _LEAST_MENTIONS and personal >= _PERSONAL_SHARE * len(mentions)
 
 
@@ -42,7 +45,9 @@ def find_gold_mentions(predicted: Sequence[Sequence[Span]], gold: Sequence[Seque
 
     Each finds the predicted mention with its span or, if it has several words, the shortest with its last word.
     """
-    spans = sorted(((span, i) for i, own in enumerate(predicted) for span in own), key=lambda pair: -len(pair[0]))
+    spans = sorted(
+        ((span, i) for i, mentions in enumerate(predicted) for span in mentions), key=lambda pair: -len(pair[0])
+    )
     exact = {(span.start_char, span.end_char): i for span, i in spans}
     by_end = {span.end_char: i for span, i in spans}
     return [
@@ -58,5 +63,23 @@ def find_gold_mentions(predicted: Sequence[Sequence[Span]], gold: Sequence[Seque
 def mention_outcomes(predicted: Sequence[Sequence[Span]], gold: Sequence[Sequence[Span]]) -> list[bool]:
     """Whether each gold mention is with the character that best stands for its entity."""
     found = find_gold_mentions(predicted, gold)
-    matching = best_matching((own.entity, own.character) for own in found)
-    return [own.character is not None and matching.get(own.entity) == own.character for own in found]
+    matching = best_matching((pair.entity, pair.character) for pair in found)
+    return [pair.character is not None and matching.get(pair.entity) == pair.character for pair in found]
+
+
+def pronoun_outcomes(predicted: Sequence[Sequence[Span]], reference: Doc) -> list[bool]:
+    """For each "he" or "she" whose gold entity has a name: whether it went to that entity's character.
+
+    `predicted` has each character's mentions. A character stands for the entity that most of its names belong to.
+    """
+    named, guesses = gold_entities(reference, names_only=True), dict[int, str]()
+    for spans in predicted:
+        votes = Counter(named[s.root.idx] for s in spans if s.root.idx in named and s.root.text[0].isupper())
+        guesses.update({span.root.idx: key for span in spans for key, _ in votes.most_common(1)})
+    return [
+        guesses.get(span[0].idx) == key
+        for key, group in cluster_groups(reference).items()
+        if any(span.label_ == "NAME" for span in group)
+        for span in group
+        if len(span) == 1 and span[0].lower_ in people.PRONOUNS
+    ]

@@ -8,9 +8,8 @@ from itertools import combinations, groupby, product
 import numpy
 from scipy.special import expit
 
-from ..text.first_names import FIRST_NAMES
-from ..text.vocabulary import word_set
-from . import people
+from ...lang.en import people, word_set
+from ...lang.en.first_names import FIRST_NAMES
 from .evidence import Evidence
 from .names import Name, familiar_forms
 from .selection import ORGANISATION
@@ -64,44 +63,44 @@ def _titles_agree(first: Iterable[str], second: Iterable[str]) -> bool:
 
 def _is_within(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
     remaining = iter(full if short[0] in (full[0], full[0][0]) or full[0] not in FIRST_NAMES else ())
-    is_ordered = all(any(word == own or word == own[0] for own in remaining) for word in short)
+    is_ordered = all(any(word == part or word == part[0] for part in remaining) for word in short)
     return is_ordered or (short[-1] == full[-1] and short[0] in familiar_forms(full[0]))
 
 
 def _pronoun_votes(evidence: Evidence) -> numpy.ndarray:
     """(references, sexes): how many "he" and "she" the pair scorer gives to each."""
     votes = numpy.zeros_like(evidence.sexes)
-    for i, own in enumerate(evidence.references):
-        if own.form in ("he", "she"):
+    for i, ref in enumerate(evidence.references):
+        if ref.form in ("he", "she"):
             earlier = votes[:i][::-1][: evidence.sames.shape[1]]
-            earlier[:, int(own.form == "she")] += evidence.antecedents[i, 1 : len(earlier) + 1]
+            earlier[:, int(ref.form == "she")] += evidence.antecedents[i, 1 : len(earlier) + 1]
     return votes
 
 
 class _Grouping:
     def __init__(self, evidence: Evidence) -> None:
-        named = [(i, own) for i, own in enumerate(evidence.references) if own.name and own.name.words]
+        named = [(i, ref) for i, ref in enumerate(evidence.references) if ref.name and ref.name.words]
         rows: dict[Name, list[int]] = defaultdict(list)
         self.together, self.near, self.alike = Counter[object](), Counter[object](), defaultdict[object, float](float)
-        for place, (i, own) in enumerate(named):
-            assert own.name
-            rows[own.name].append(i)
+        for place, (i, ref) in enumerate(named):
+            assert ref.name
+            rows[ref.name].append(i)
             for j, other in named[max(0, place - 12) : place]:
-                if i - j <= evidence.sames.shape[1] and other.name != own.name:
-                    self.near[pair := frozenset((own.name, other.name))] += 1
+                if i - j <= evidence.sames.shape[1] and other.name != ref.name:
+                    self.near[pair := frozenset((ref.name, other.name))] += 1
                     self.alike[pair] += float(expit(evidence.sames[i, i - j - 1]))
-        for _, clause in groupby((own for _, own in named), key=lambda own: (own.sentence, own.quote)):
-            forms = {own.name for own in clause if own.partner < 0 and own.role != "called"}
+        for _, clause in groupby((ref for _, ref in named), key=lambda ref: (ref.sentence, ref.quote)):
+            forms = {ref.name for ref in clause if ref.partner < 0 and ref.role != "called"}
             self.together.update(map(frozenset, combinations(forms, 2) if len(forms) < 12 else ()))
-        self.narrated = Counter(own.name for _, own in named if own.quote < 0)
+        self.narrated = Counter(ref.name for _, ref in named if ref.quote < 0)
         votes = _pronoun_votes(evidence)
         self.of: dict[Name, Bearer] = {}
         self.by_word: dict[str, list[Name]] = defaultdict(list)
-        for form, own_rows in sorted(rows.items(), key=lambda entry: -len(entry[1])):
-            is_organisation = bool(evidence.kinds[own_rows].mean(axis=0)[1:].argmax() + 1 == ORGANISATION)
-            sexes, sex = evidence.sexes[own_rows].sum(axis=0) + _VOTE * votes[own_rows].sum(axis=0), form.titled_sex
+        for form, form_rows in sorted(rows.items(), key=lambda entry: -len(entry[1])):
+            is_organisation = bool(evidence.kinds[form_rows].mean(axis=0)[1:].argmax() + 1 == ORGANISATION)
+            sexes, sex = evidence.sexes[form_rows].sum(axis=0) + _VOTE * votes[form_rows].sum(axis=0), form.titled_sex
             sexes[:2] += _DOUBT * (form.gender is None)
-            self.of[form] = Bearer([form], len(own_rows), sexes, is_organisation, sex, own_rows)
+            self.of[form] = Bearer([form], len(form_rows), sexes, is_organisation, sex, form_rows)
             for word in {*form.words, form.title, "".join(word[0] for word in form.words).upper()}:
                 self.by_word[word].append(form)
 
@@ -119,8 +118,8 @@ class _Grouping:
     def _are_rivals(self, first: Bearer, second: Bearer) -> bool:
         """A narrator keeps to one form, so a frequent "Tom" and a frequent "Mr. Gradgrind" are son and father."""
         givens = {words[0] for words in first.full_names}
-        given = sum(self.narrated[own] for own in first.forms if not own.title and {own.words[-1]} <= givens)
-        titled = sum(self.narrated[own] for own in second.forms if own.title and own.words[-1] not in givens)
+        given = sum(self.narrated[form] for form in first.forms if not form.title and {form.words[-1]} <= givens)
+        titled = sum(self.narrated[form] for form in second.forms if form.title and form.words[-1] not in givens)
         return min(given, titled) >= max(_OFTEN_NARRATED, _RIVAL_SHARE * max(given, titled))
 
     def may_join(self, first: Bearer, second: Bearer) -> bool:
@@ -139,16 +138,16 @@ class _Grouping:
 
     def join(self, form: Name, options: Iterable[Bearer], *, if_sole: bool = False) -> bool:
         """Give the form's bearer to the likeliest of these that it may be."""
-        own = self.of[form]
-        fitting = [other for other in options if self.may_join(own, other)]
+        bearer = self.of[form]
+        fitting = [other for other in options if self.may_join(bearer, other)]
         if not fitting or (if_sole and len(fitting) > 1):
             return False
-        best = max(fitting, key=lambda other: (self.affinity(own, other) + 0.02) * other.count**0.5)
-        best.forms += own.forms
-        best.rows += own.rows
-        best.count, best.sexes = best.count + own.count, best.sexes + own.sexes
-        best.titled_sex = best.titled_sex or own.titled_sex
-        self.of.update(dict.fromkeys(own.forms, best))
+        best = max(fitting, key=lambda other: (self.affinity(bearer, other) + 0.02) * other.count**0.5)
+        best.forms += bearer.forms
+        best.rows += bearer.rows
+        best.count, best.sexes = best.count + bearer.count, best.sexes + bearer.sexes
+        best.titled_sex = best.titled_sex or bearer.titled_sex
+        self.of.update(dict.fromkeys(bearer.forms, best))
         return True
 
     def full_name(self, form: Name) -> None:
@@ -165,12 +164,15 @@ class _Grouping:
             surnamed = sum(bearer.count for bearer in self.bearers(word, lambda other: other.words[-1] == word))
             is_mostly_surname = surnamed - self.of[form].count > 3 * sum(bearer.count for bearer in options)
             if form.title or not is_mostly_surname:
-                self.join(form, [own for own in options if form.title or "mrs" not in own.titles or own.sex == "f"])
+                self.join(
+                    form,
+                    [bearer for bearer in options if form.title or "mrs" not in bearer.titles or bearer.sex == "f"],
+                )
 
     def titled_name(self, form: Name) -> None:
         [word] = form.words
         family = self.bearers(word, lambda other: other.words[-1] == word and len(other.words) > 1)
-        if self.join(form, [own for own in family if form.title in own.titles]):
+        if self.join(form, [bearer for bearer in family if form.title in bearer.titles]):
             return
         titles = {other.title for other in self.by_word[word] if other.words[-1] == word}
         if form.title in people.MARRIED_TITLES and not titles.isdisjoint(_UNMARRIED):
@@ -182,25 +184,25 @@ class _Grouping:
         """A bare surname is a man's, as in older prose, unless the pronouns say otherwise."""
         [word] = form.words
         options = self.bearers(word, lambda other: other.words[-1] == word)
-        men = [own for own in options if own.sex == "m"]
+        men = [bearer for bearer in options if bearer.sex == "m"]
         if not (self.join(form, men) or self.join(form, options) or self.join(form, self.bearers(word))):
             self.join(form, self.bearers(word.upper()) if len(word) > 1 else [], if_sole=True)
 
     def nickname(self, form: Name) -> None:
-        own, [word] = self.of[form], form.words
+        bearer, [word] = self.of[form], form.words
         options = [
             other
             for familiar in sorted(familiar_forms(word))
             for other in self.bearers(familiar, lambda name: name.words[0] == familiar and not name.title)  # noqa: B023
-            if self.nearness(own, other) >= 0.3 * min(own.count, other.count)
+            if self.nearness(bearer, other) >= 0.3 * min(bearer.count, other.count)
         ]
         self.join(form, options)
 
     def stranger(self, form: Name) -> None:
         """Names with no word in common, which the pair scorer takes for one person's again and again."""
-        own = self.of[form]
-        others = dict.fromkeys(other for other in self.of.values() if other.count > own.count)
-        self.join(form, [other for other in others if self.affinity(own, other) > _HIGH_AFFINITY], if_sole=True)
+        bearer = self.of[form]
+        others = dict.fromkeys(other for other in self.of.values() if other.count > bearer.count)
+        self.join(form, [other for other in others if self.affinity(bearer, other) > _HIGH_AFFINITY], if_sole=True)
 
 
 def find_bearers(evidence: Evidence) -> dict[Name, Bearer]:

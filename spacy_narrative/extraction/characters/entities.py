@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ...formats.cast import CastRow
-from . import people
+from ...lang.en import people
 from .names import Name
 from .references import PARTS, Reference
 
@@ -22,6 +22,9 @@ class Entity:
     """What a title, a cast or many uses of its name settle. No pronoun can go against it."""
     is_narrator: bool = False
     listed: CastRow | None = None
+    is_given: bool = False
+    """Whether it is another component's cluster, with no name."""
+    is_struck: bool = False
     members: tuple["Entity", ...] = ()
     rows: list[int] = field(default_factory=list)
     forms: Counter[str] = field(default_factory=Counter)
@@ -35,7 +38,7 @@ class Entity:
     ties: set[tuple["Entity", str]] = field(default_factory=set)
     """Whose what it is: Ann's sister."""
     saliences: tuple[float, float, float] = (0.0, 0.0, 0.0)
-    """Fading counts at its last reference: of all, quickly and slowly, and of those that show it on the scene."""
+    """Fading counts at its last reference: of all, quickly and slowly, and of those that show it to be present."""
     last_turn: int = -99
     last_narrated: int = -9999
     became: "Entity | None" = None
@@ -47,7 +50,7 @@ class Entity:
 
     @property
     def is_anchored(self) -> bool:
-        return bool(self.names) or self.is_narrator or self.listed is not None
+        return bool(self.names) or self.is_narrator or self.is_given or self.listed is not None
 
     @property
     def is_plural(self) -> bool:
@@ -63,24 +66,24 @@ class Entity:
         title = people.SAME_TITLE.get(word, word)
         return any(title == name.title or word == name.words[-1] for name in self.names)
 
-    def add(self, row: int, own: Reference, sexes: list[float], kinds: list[float], owner: "Entity | None") -> None:
-        is_present = own.quote < 0 or own.form in PARTS or own.role == "called"
+    def add(self, row: int, ref: Reference, sexes: list[float], kinds: list[float], owner: "Entity | None") -> None:
+        is_present = ref.quote < 0 or ref.form in PARTS or ref.role == "called"
         quick, slow, present = self.salience(row)
         self.saliences = quick + 1, slow + 1, present + is_present
         self.rows.append(row)
-        self.forms[own.form] += 1
-        self.last_narrated = row if own.quote < 0 else self.last_narrated
-        if own.form in ("name", "noun", "he", "she", "it", "they"):
+        self.forms[ref.form] += 1
+        self.last_narrated = row if ref.quote < 0 else self.last_narrated
+        if ref.form in ("name", "noun", "he", "she", "it", "they"):
             self.sexes = [old + new for old, new in zip(self.sexes, sexes)]
-        if own.form not in ("you", *PARTS):
-            self.numbers[own.is_plural] += 1
-        if own.form in ("name", "noun"):
+        if ref.form not in ("you", *PARTS):
+            self.numbers[ref.is_plural] += 1
+        if ref.form in ("name", "noun"):
             self.kinds = [old + new for old, new in zip(self.kinds, kinds)]
-        if own.form == "noun":
-            self.nouns[own.word] += 1
-            self.labels.add(own.label.lower())
-            self.modifiers |= own.modifiers
-            self.ties |= {(owner, own.word)} if owner else set()
+        if ref.form == "noun":
+            self.nouns[ref.word] += 1
+            self.labels.add(ref.label.lower())
+            self.modifiers |= ref.modifiers
+            self.ties |= {(owner, ref.word)} if owner else set()
 
     def absorb(self, other: "Entity", row: int) -> None:
         self.saliences = tuple(map(math.fsum, zip(self.salience(row), other.salience(row))))  # type: ignore[assignment]

@@ -1,11 +1,14 @@
-"""What the models make of a text's references, for the resolver to decide on."""
+"""What the networks make of a text's references. It owes nothing to a cast, so it can be decided on again."""
 
 from typing import NamedTuple
 
 import numpy
+from scipy.special import logit
 
-from .references import Reference
+from .references import Candidates, Reference
 from .speech import Speech
+
+_UNSCORED_DECAY, _UNSCORED_LEAST = 0.7, 0.02
 
 
 class Evidence(NamedTuple):
@@ -20,3 +23,39 @@ class Evidence(NamedTuple):
     """The probability that it has no antecedent in reach, and then that its antecedent is 1, 2, ... places back."""
     sames: numpy.ndarray
     """The logit that it corefers with the reference 1, 2, ... places back."""
+
+
+class Scores(NamedTuple):
+    """The arrays of `Evidence`: `kinds` and `sexes` for all candidates, and the other two for those in `paired`."""
+
+    candidates: Candidates
+    paired: list[int]
+    kinds: numpy.ndarray
+    sexes: numpy.ndarray
+    antecedents: numpy.ndarray
+    sames: numpy.ndarray
+
+    def evidence(self, rows: list[int]) -> Evidence:
+        """On these candidates, which are `paired` but for those that constraints add or bar."""
+        references = [self.candidates.references[i] for i in rows]
+        pairs = (self.antecedents, self.sames) if rows == self.paired else self._pairs_among(rows, references)
+        return Evidence(references, self.candidates.speeches, self.kinds[rows], self.sexes[rows], *pairs)
+
+    def _pairs_among(self, rows: list[int], references: list[Reference]) -> tuple[numpy.ndarray, numpy.ndarray]:
+        """A pronoun that seemed to have no antecedent may have one that the pair scorer was not shown."""
+        reach, scored = self.sames.shape[1], dict(zip(self.paired, range(len(self.paired))))
+        places, steps = numpy.array([scored.get(row, -1) for row in rows], int), numpy.arange(1, reach + 1)
+        before = numpy.arange(len(rows))[:, None] - steps
+        earlier = places[before.clip(min=0)]
+        is_scored = (before >= 0) & (earlier >= 0) & (places[:, None] > earlier) & (places[:, None] - earlier <= reach)
+        later, distances = places[is_scored.nonzero()[0]], (places[:, None] - earlier)[is_scored]
+        antecedents = numpy.ones((len(rows), 1 + reach), numpy.float32)
+        antecedents[places >= 0, 0] = self.antecedents[places[places >= 0], 0].clip(min=1e-6)
+        is_pronoun = numpy.array([ref.form in ("he", "she", "it") for ref in references], bool)
+        is_unseen = (before >= 0) & (earlier < 0) & is_pronoun[:, None]
+        antecedents[:, 1:] = is_unseen * antecedents[:, :1] * _UNSCORED_DECAY ** (steps - 2.0)
+        antecedents[:, 1:][is_scored] = self.antecedents[later, distances]
+        antecedents /= antecedents.sum(axis=1, keepdims=True)
+        sames = logit(antecedents[:, 1:].clip(_UNSCORED_LEAST, 1 - _UNSCORED_LEAST))
+        sames[is_scored] = self.sames[later, distances - 1]
+        return antecedents, sames

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from . import people
+from ...lang.en import people
 from .anchoring import Anchors
 from .entities import Entity
 
@@ -15,7 +15,9 @@ class Households:
     def __init__(self, anchors: Anchors) -> None:
         self.by_surname: dict[str, list[Entity]] = defaultdict(list)
         """Those who have a title, the most often named first."""
-        for entity in sorted(dict.fromkeys(own for row in anchors.values() for own in row), key=lambda own: -own.uses):
+        for entity in sorted(
+            dict.fromkeys(named for row in anchors.values() for named in row), key=lambda named: -named.uses
+        ):
             for surname in _surnames(entity) if any(name.title for name in entity.names) else ():
                 self.by_surname[surname].append(entity)
 
@@ -27,8 +29,8 @@ class Households:
             return None
         if word in _PARENTS and _may_head(owner, "f"):  # her parents have another name
             return None
-        family = (own for surname in _surnames(owner) for own in self.by_surname.get(surname, ()))
-        return next((own for own in family if own is not owner and _may_head(own, sex)), None)
+        family = (member for surname in _surnames(owner) for member in self.by_surname.get(surname, ()))
+        return next((member for member in family if member is not owner and _may_head(member, sex)), None)
 
 
 def _surnames(entity: Entity) -> list[str]:

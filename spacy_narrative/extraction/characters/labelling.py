@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy
 
+from ...lang.en import people
 from ..text.tidy import Tidy
-from . import people
-from .gold import Gold, GoldMention
-from .references import PARTS, Reference, Scene
+from .gold import Gold
+from .references import PARTS, Candidates, reference_at
 from .selection import ANIMAL, KINDS, NONE, PERSON, SEXES
 
 UNKNOWN = -1
@@ -23,17 +23,7 @@ class Labels(NamedTuple):
     sexes: numpy.ndarray
 
 
-def _reference_of(mention: GoldMention, text: Tidy, by_head: dict[int, Reference]) -> Reference | None:
-    span = text.span_at(mention.start, mention.end)
-    inside = [by_head[word.i] for word in span if word.i in by_head]
-    root = span.root.i if inside else -1
-    lists = [own for own in inside if own.members and root in own.members and own.members[-1] < span.end]
-    exact = [own for own in inside if (own.start, own.end) == (span.start, span.end)]
-    around = [own for own in inside if own.head == root or (own.name and own.start <= root <= own.head)]
-    return next(iter(exact or lists or around), None)
-
-
-def _speech_labels(scene: Scene, text: Tidy, gold: Gold) -> dict[tuple[int, str], str | None]:
+def _speech_labels(candidates: Candidates, text: Tidy, gold: Gold) -> dict[tuple[int, str], str | None]:
     """The entity of each speech's parts, where the corpus has that speech."""
     found: dict[tuple[int, str], str | None] = {}
     for speech in gold.speeches:
@@ -44,42 +34,44 @@ def _speech_labels(scene: Scene, text: Tidy, gold: Gold) -> dict[tuple[int, str]
     return found
 
 
-def label(scene: Scene, text: Tidy, gold: Gold) -> Labels:
-    by_head = {own.head: own for own in scene.references if own.form not in PARTS}
+def label(candidates: Candidates, text: Tidy, gold: Gold) -> Labels:
+    by_head = {ref.head: ref for ref in candidates.references if ref.form not in PARTS}
     longest_first = sorted(gold.mentions, key=lambda mention: mention.start - mention.end)
-    mentions = {_reference_of(mention, text, by_head): mention for mention in longest_first}
-    names = {own.name: mention for own, mention in mentions.items() if own and own.name}
-    parts = _speech_labels(scene, text, gold)
+    mentions = {reference_at(text.span_at(mention.start, mention.end), by_head): mention for mention in longest_first}
+    names = {ref.name: mention for ref, mention in mentions.items() if ref and ref.name}
+    parts = _speech_labels(candidates, text, gold)
     entities: list[str | None] = []
     kinds = []
-    for i, own in enumerate(scene.references):
-        speaker, kind = parts.get((own.quote, "speaker")), UNKNOWN
-        if own.form in PARTS:
-            entity, is_spoken = parts.get((own.quote, own.form)), (own.quote, own.form) in parts
+    for i, ref in enumerate(candidates.references):
+        speaker, kind = parts.get((ref.quote, "speaker")), UNKNOWN
+        if ref.form in PARTS:
+            entity, is_spoken = parts.get((ref.quote, ref.form)), (ref.quote, ref.form) in parts
             kind = (PERSON if is_spoken else NONE) if gold.has_all_speeches else UNKNOWN
-        elif mention := mentions.get(own) or (None if gold.has_all_mentions or not own.name else names.get(own.name)):
+        elif mention := mentions.get(ref) or (None if gold.has_all_mentions or not ref.name else names.get(ref.name)):
             entity, kind = mention.entity, KINDS.index(mention.kind)
         elif not gold.has_all_mentions:
-            entity = speaker if own.form == "I" else parts.get((own.tags, "speaker"))
-        elif own.word in people.ANIMALS:  # LitBank passes over those that do not speak
+            entity = speaker if ref.form == "I" else parts.get((ref.tags, "speaker"))
+        elif ref.word in people.ANIMALS:  # LitBank passes over those that do not speak
             entity, kind = None, UNKNOWN
         else:
-            entity, kind = (f"no one {i}" if own.form in ("it", "they") else None), NONE
-        is_animal = own.word in people.ANIMALS and own.form == "noun" and own.word != "creature"
-        entities.append(None if own.form in _SPOKEN_FORMS and not gold.has_one_voice else entity)
-        kinds.append(ANIMAL if is_animal and (kind == PERSON or own.type == "animal") else kind)
+            entity, kind = (f"no one {i}" if ref.form in ("it", "they") else None), NONE
+        is_animal = ref.word in people.ANIMALS and ref.form == "noun" and ref.word != "creature"
+        entities.append(None if ref.form in _SPOKEN_FORMS and not gold.has_one_voice else entity)
+        kinds.append(ANIMAL if is_animal and (kind == PERSON or ref.type == "animal") else kind)
     numbers = {entity: i for i, entity in enumerate(dict.fromkeys(entities))} | {None: UNKNOWN}
     return Labels(
-        numpy.array([numbers[own] for own in entities], int), numpy.array(kinds, int), _sexes(scene, entities)
+        numpy.array([numbers[entity] for entity in entities], int),
+        numpy.array(kinds, int),
+        _sexes(candidates, entities),
     )
 
 
-def _sexes(scene: Scene, entities: list[str | None]) -> numpy.ndarray:
+def _sexes(candidates: Candidates, entities: list[str | None]) -> numpy.ndarray:
     """By the pronoun that each entity gets most. Only nouns and names have anything to learn."""
     votes: dict[str | None, Counter[str]] = defaultdict(Counter)
-    for own, entity in zip(scene.references, entities):
-        if entity and own.form in ("he", "she", "they", "it") and not entity.startswith("no one"):
-            votes[entity][own.gender or "other"] += 1
+    for ref, entity in zip(candidates.references, entities):
+        if entity and ref.form in ("he", "she", "they", "it") and not entity.startswith("no one"):
+            votes[entity][ref.gender or "other"] += 1
     sexes = {entity: SEXES.index(count.most_common(1)[0][0]) for entity, count in votes.items()}
-    pairs = zip(scene.references, entities)
-    return numpy.array([sexes.get(e, UNKNOWN) if own.form in ("name", "noun") else UNKNOWN for own, e in pairs], int)
+    pairs = zip(candidates.references, entities)
+    return numpy.array([sexes.get(e, UNKNOWN) if ref.form in ("name", "noun") else UNKNOWN for ref, e in pairs], int)

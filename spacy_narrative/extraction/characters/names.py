@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from nicknames import NickNamer
 
-from ..text.first_names import FIRST_NAMES
-from . import people
+from ...lang.en import people
+from ...lang.en.first_names import FIRST_NAMES
 
 
 class Name(NamedTuple):
@@ -46,7 +46,11 @@ def _nicknamer() -> NickNamer:
 
 def familiar_forms(word: str) -> set[str]:
     spellings = {word, word.removesuffix("y") + "ie", word.removesuffix("ie") + "y"}
-    found = {other for own in spellings for other in _nicknamer().canonicals_of(own) | _nicknamer().nicknames_of(own)}
+    found = {
+        other
+        for spelling in spellings
+        for other in _nicknamer().canonicals_of(spelling) | _nicknamer().nicknames_of(spelling)
+    }
     return (found | spellings) - {word}
 
 
@@ -79,8 +83,8 @@ def group_names(counts: Counter[Name], hinted: Mapping[Name, str]) -> dict[Name,
         family[name.words[-1]].add(name.title)
 
     def fits(name: Name, full: Name) -> bool:
-        own = name.gender or hinted.get(name)
-        if own and genders[full] and own != genders[full]:
+        gender = name.gender or hinted.get(name)
+        if gender and genders[full] and gender != genders[full]:
             return False
         if not all(_is_variant(name, Name(title, full.words)) for title in titles[full] or {""}):
             return False

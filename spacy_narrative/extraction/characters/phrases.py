@@ -2,12 +2,11 @@
 
 from spacy.tokens import Doc, Token
 
+from ...lang.en import people, word_set
+from ...lang.en.first_names import FIRST_NAMES
 from ..events.predicates import children
 from ..events.roles import phrase
-from ..text.first_names import FIRST_NAMES
 from ..text.tidy import Tidy
-from ..text.vocabulary import word_set
-from . import people
 
 PRONOUN_FORMS = {
     word: form
@@ -74,7 +73,7 @@ def _joint(doc: Doc, i: int, is_name: list[bool]) -> int:
 def find_names(text: Tidy) -> dict[int, int]:
     """The first word of each name, by its last."""
     doc, is_name, names = text.doc, _name_words(text), {}
-    labels = {own.label[-1]: own.label.start for own in text.quotations if own.label}
+    labels = {quotation.label[-1]: quotation.label.start for quotation in text.quotations if quotation.label}
     for block in text.paragraphs:
         i = block.start
         while i < block.end:
@@ -108,7 +107,7 @@ def core_of(head: Token) -> range:
 
 def end_of(head: Token, core: range, limit: int) -> int:
     """Where the phrase ends with the clauses and phrases that describe it. `limit` is the end of its paragraph."""
-    edges = [own.right_edge.i + 1 for own in children(head, "prep", "relcl", "acl", "amod") if own.i > head.i]
+    edges = [child.right_edge.i + 1 for child in children(head, "prep", "relcl", "acl", "amod") if child.i > head.i]
     end = min(max([core.stop, *edges]), limit)
     while end > core.stop and head.doc[end - 1].is_punct:
         end -= 1
@@ -118,7 +117,7 @@ def end_of(head: Token, core: range, limit: int) -> int:
 def conjuncts_of(first: Token) -> tuple[Token, list[Token]] | None:
     """The "and" of a list that begins at this word, and the list's items."""
     items = [first]
-    while first.dep_ != "conj" and (later := [own for own in children(items[-1], "conj") if own.i > items[-1].i]):
+    while first.dep_ != "conj" and (later := [child for child in children(items[-1], "conj") if child.i > items[-1].i]):
         items.append(later[0])
-    joints = [own for item in items for own in children(item, "cc") if own.lower_ in ("and", "&")]
+    joints = [child for item in items for child in children(item, "cc") if child.lower_ in ("and", "&")]
     return (joints[-1], items) if joints and len(items) > 1 else None

@@ -1,13 +1,13 @@
 """What grammar and common sense add to the chooser's scores, where its labelled texts have too few examples."""
 
-from . import people
+from ...lang.en import people
 from .entities import Entity
 from .kin import SPOUSES
 from .options import Links, Question
 from .selection import ORGANISATION
 
 # Chosen on the dev tales.
-_NEW_LISTENER, _ADDRESSEE, _OWN_OBJECT, _GROUP = -1.2, 0.5, -1.0, 0.8
+_NEW_LISTENER, _ADDRESSEE, _SUBJECT_AS_OBJECT, _GROUP = -1.2, 0.5, -1.0, 0.8
 _SAME_NOUN, _OTHER_NOUN, _OTHER_SPECIES, _OTHER_OWNER, _ORGANISATION = 0.5, -0.6, -1.5, -1.0, 0.6
 _CLEAR_LINK, _CLEAR_PRONOUN = 0.7, 0.2
 # Chosen on the dev novels. A name tells a spouse more surely than a parent.
@@ -25,17 +25,17 @@ def _is_anothers(question: Question, entity: Entity) -> bool:
 
 def _of_noun(question: Question, entity: Entity, is_linked: bool) -> float:
     """Someone who has been "the giant" is seldom "the tailor", though either may be "the man"."""
-    own, is_definite = question.reference, question.reference.determiner == "the"
+    ref, is_definite = question.reference, question.reference.determiner == "the"
     if entity is question.relative:
-        return _SPOUSE if own.word in SPOUSES else _PARENT
+        return _SPOUSE if ref.word in SPOUSES else _PARENT
     if _is_anothers(question, entity):
         return _OTHER_OWNER
-    if own.word in entity.nouns or entity.answers_to(own.word):
+    if ref.word in entity.nouns or entity.answers_to(ref.word):
         return _SAME_NOUN * is_definite
     if question.kinds[ORGANISATION] > 0.5:
         return _ORGANISATION * (is_definite and is_linked and entity.kinds[ORGANISATION] == max(entity.kinds))
-    is_other = own.word not in people.PLAIN_PERSON_NOUNS and not people.PLAIN_PERSON_NOUNS.issuperset(entity.nouns)
-    return _OTHER_NOUN * (is_other and is_definite) + _OTHER_SPECIES * (own.word in _SPECIES and bool(entity.nouns))
+    is_other = ref.word not in people.PLAIN_PERSON_NOUNS and not people.PLAIN_PERSON_NOUNS.issuperset(entity.nouns)
+    return _OTHER_NOUN * (is_other and is_definite) + _OTHER_SPECIES * (ref.word in _SPECIES and bool(entity.nouns))
 
 
 def priors(
@@ -46,17 +46,17 @@ def priors(
     addressee: Entity | None,
 ) -> list[float]:
     """For someone new, and for each option. `subject` is that of its clause."""
-    own = question.reference
+    ref = question.reference
 
     def prior(entity: Entity) -> float:
         is_linked = entity in links and links[entity].probability > _CLEAR_LINK
-        if own.form == "noun":
+        if ref.form == "noun":
             return _of_noun(question, entity, is_linked)
-        if own.form in ("he", "she"):
-            return _OWN_OBJECT if own.role == "object" and entity is subject else _CLEAR_PRONOUN * is_linked
-        if own.form == "they":
+        if ref.form in ("he", "she"):
+            return _SUBJECT_AS_OBJECT if ref.role == "object" and entity is subject else _CLEAR_PRONOUN * is_linked
+        if ref.form == "they":
             return _GROUP * (is_linked and bool(entity.members))
-        return _ADDRESSEE * (own.form == "you" and entity is addressee)
+        return _ADDRESSEE * (ref.form == "you" and entity is addressee)
 
-    is_new_kin = own.form == "noun" and any(_is_anothers(question, entity) for entity in options)
-    return [_NEW_LISTENER * (own.form == "you") - 0.6 * _OTHER_OWNER * is_new_kin, *map(prior, options)]
+    is_new_kin = ref.form == "noun" and any(_is_anothers(question, entity) for entity in options)
+    return [_NEW_LISTENER * (ref.form == "you") - 0.6 * _OTHER_OWNER * is_new_kin, *map(prior, options)]

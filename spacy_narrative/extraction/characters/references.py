@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spacy.tokens import Token
+from spacy.tokens import Span, Token
 
+from ...lang.en import people, word_set
 from ..events.predicates import children, is_verbal, lemma_of
 from ..events.subjects import Memo, first_conjunct, subjects_of
 from ..text.marks import plain_text
 from ..text.tidy import Tidy
-from ..text.vocabulary import word_set
-from . import people, phrases
+from . import phrases
 from .names import Name
 from .speech import Speech, blocks_of, find_speeches, paragraph_numbers
 
@@ -70,17 +70,31 @@ class Reference:
     place: tuple[float, float] = (0, 0)
     """Its turn to be resolved. A quotation waits for its tag, and a list for its items."""
 
+    @property
+    def is_narrator(self) -> bool:
+        return self.form == "I" and self.quote < 0
 
-class Scene(NamedTuple):
+
+class Candidates(NamedTuple):
     references: list[Reference]
     speeches: list[Speech]
     has_paragraphs: bool
 
 
+def reference_at(span: Span, by_head: dict[int, Reference]) -> Reference | None:
+    """The reference that stands for a mention which someone else has marked."""
+    inside = [by_head[i] for i in range(span.start, span.end) if i in by_head]
+    root = span.root.i if inside else -1
+    exact = [one for one in inside if (one.start, one.end) == (span.start, span.end)]
+    lists = [one for one in inside if root in one.members and one.members[-1] < span.end]
+    around = [one for one in inside if one.head == root or (one.name and one.start <= root <= one.head)]
+    return next(iter(exact or lists or around), None)
+
+
 def _determiner(head: Token) -> str:
     if children(head, "poss"):
         return "possessive"
-    articles = [_DETERMINER_OF.get(own.lower_, "any") for own in children(head, "det")]
+    articles = [_DETERMINER_OF.get(word.lower_, "any") for word in children(head, "det")]
     return articles[0] if articles else "number" if children(head, "nummod") else "none"
 
 
@@ -109,7 +123,7 @@ class _Finder:
         self.speeches = find_speeches(text, self.paragraphs)
         self.memo: Memo = {}
 
-    def own(self, i: int | None) -> int:
+    def head_of(self, i: int | None) -> int:
         return -1 if i is None else self.owners.get(i, i)
 
     def at(self, form: str, head: int, words: range, governor: int) -> Reference:
@@ -122,34 +136,34 @@ class _Finder:
         while root.head.i in core and root.head.i != root.i:
             root = root.head
         first = first_conjunct(root)
-        own = self.at(form, word.i, core, first.head.i)
-        own.word, own.label = word.lower_, word.text
-        own.role, own.type = _ROLE_OF.get(first.dep_, "other"), root.ent_type_
-        own.subject = self.own(_clause_subject(first, self.memo))
-        own.partner = self.own(_partner(root, own.role, own.subject))
+        ref = self.at(form, word.i, core, first.head.i)
+        ref.word, ref.label = word.lower_, word.text
+        ref.role, ref.type = _ROLE_OF.get(first.dep_, "other"), root.ent_type_
+        ref.subject = self.head_of(_clause_subject(first, self.memo))
+        ref.partner = self.head_of(_partner(root, ref.role, ref.subject))
         if form not in ("name", "noun"):
-            own.role = "reflexive" if "sel" in own.word else own.role
-            own.is_plural, own.gender = form in ("we", "they"), people.PRONOUNS.get(own.word)
-            return own
-        own.determiner, own.is_plural = _determiner(root), word.tag_ in ("NNS", "NNPS")
-        own.possessor = self.own(next((noun.i for noun in children(root, "poss")), None))
-        own.modifiers = frozenset(other.lower_ for other in children(root, "amod", "compound", "nummod"))
+            ref.role = "reflexive" if "sel" in ref.word else ref.role
+            ref.is_plural, ref.gender = form in ("we", "they"), people.PRONOUNS.get(ref.word)
+            return ref
+        ref.determiner, ref.is_plural = _determiner(root), word.tag_ in ("NNS", "NNPS")
+        ref.possessor = self.head_of(next((noun.i for noun in children(root, "poss")), None))
+        ref.modifiers = frozenset(other.lower_ for other in children(root, "amod", "compound", "nummod"))
         whole = phrases.core_of(root)
         if form == "name":
-            own.name = Name.parse(other.text for other in doc[core.start : core.stop])
-            own.gender, before = own.name.gender, doc[max(0, core.start - 3) : core.start].text.lower()
-            own.gives_own_name = before.endswith(_INTRODUCTIONS) and own.quote < 0
-            own.start = min(core.start, whole.start) if root.dep_ != "appos" else core.start
+            ref.name = Name.parse(other.text for other in doc[core.start : core.stop])
+            ref.gender, before = ref.name.gender, doc[max(0, core.start - 3) : core.start].text.lower()
+            ref.gives_own_name = before.endswith(_INTRODUCTIONS) and ref.quote < 0
+            ref.start = min(core.start, whole.start) if root.dep_ != "appos" else core.start
         else:
-            core, own.word = whole, lemma_of(word)
-            own.start, own.end = core.start, phrases.end_of(word, core, self.blocks[own.paragraph].end)
-            own.gender = people.PERSON_NOUNS.get(own.word)
-        own.label = plain_text(doc[core.start : core.stop].text)
-        sides = doc[max(0, own.start - 1)].lower_, doc[min(len(doc) - 1, own.end)].text
-        own.is_exclaimed = own.quote >= 0 and sides[0] in _BEFORE_SENTENCES and sides[1] in _AROUND_CALLS
-        if own.quote >= 0 and form == "name" and own.role in ("other", "apposition") and root.dep_ != "conj":
-            own.role = "called" if _AROUND_CALLS.issuperset(sides) else own.role
-        return own
+            core, ref.word = whole, lemma_of(word)
+            ref.start, ref.end = (core.start, phrases.end_of(word, core, self.blocks[ref.paragraph].end))
+            ref.gender = people.PERSON_NOUNS.get(ref.word)
+        ref.label = plain_text(doc[core.start : core.stop].text)
+        sides = doc[max(0, ref.start - 1)].lower_, doc[min(len(doc) - 1, ref.end)].text
+        ref.is_exclaimed = ref.quote >= 0 and sides[0] in _BEFORE_SENTENCES and sides[1] in _AROUND_CALLS
+        if ref.quote >= 0 and form == "name" and ref.role in ("other", "apposition") and root.dep_ != "conj":
+            ref.role = "called" if _AROUND_CALLS.issuperset(sides) else ref.role
+        return ref
 
     def named_form(self, word: Token) -> str:
         """A capital does not make a name of "Sir", or of "an Italian"."""
@@ -168,24 +182,24 @@ class _Finder:
     def lists(self, mentions: dict[int, Reference]) -> Iterator[Reference]:
         for first in mentions.values():
             joint, items = phrases.conjuncts_of(self.doc[first.head]) or (None, [])
-            members = [mentions[self.own(item.i)] for item in items if self.own(item.i) in mentions]
+            members = [mentions[self.head_of(item.i)] for item in items if self.head_of(item.i) in mentions]
             if joint is not None and len(members) > 1 and joint.i not in self.owners:
-                own = self.at("list", joint.i, range(first.start, members[-1].end), first.governor)
-                own.role, own.subject, own.is_plural, own.type = first.role, first.subject, True, first.type
-                own.members, own.place = tuple(member.head for member in members), (members[-1].head, 1)
-                yield own
+                ref = self.at("list", joint.i, range(first.start, members[-1].end), first.governor)
+                ref.role, ref.subject, ref.is_plural, ref.type = (first.role, first.subject, True, first.type)
+                ref.members, ref.place = tuple(member.head for member in members), (members[-1].head, 1)
+                yield ref
 
     def parts(self, number: int, mentions: dict[int, Reference]) -> Iterator[Reference]:
         """A speech's two parts, which come after its tag and the names that it calls, and before its other words."""
         speech = self.speeches[number]
         speech.speaker, speech.hearer = (
-            self.own(i) if self.own(i) in mentions else None for i in (speech.speaker, speech.hearer)
+            self.head_of(i) if self.head_of(i) in mentions else None for i in (speech.speaker, speech.hearer)
         )
         limit = min(speech.end + _BEAT_REACH, self.blocks[speech.paragraph].end)
         limit = min(limit, self.speeches[number + 1].start) if number + 1 < len(self.speeches) else limit
         beat = next((i for i in range(speech.end, limit) if i in mentions and mentions[i].role == "subject"), -1)
         beat = beat if speech.tag == "none" else -1
-        place = max(speech.end - 1, beat, self.own(speech.speaker), self.own(speech.hearer)) + 0.5
+        place = max(speech.end - 1, beat, self.head_of(speech.speaker), self.head_of(speech.hearer)) + 0.5
         if speech.speaker is not None and mentions[speech.speaker].tags < 0:
             mentions[speech.speaker].tags = number
         if speech.hearer is not None and mentions[speech.hearer].hears < 0:
@@ -195,16 +209,16 @@ class _Finder:
                 is_called = mentions[i].role == "called" and mentions[i].form == "name"
                 mentions[i].place = place, (0 if is_called else 2 + mentions[i].place[0] * 2 + mentions[i].place[1])
         for order, form in enumerate(PARTS, 1):
-            own = self.at(form, speech.end - 1, range(speech.start, speech.end), speech.verb or speech.start)
-            own.place = place, order
-            yield own
+            ref = self.at(form, speech.end - 1, range(speech.start, speech.end), speech.verb or speech.start)
+            ref.place = place, order
+            yield ref
 
 
-def find_references(text: Tidy) -> Scene:
+def find_references(text: Tidy) -> Candidates:
     """`text` has the reader's tree."""
     finder = _Finder(text)
-    mentions = {own.head: own for own in finder.mentions()}
-    mentions |= {own.head: own for own in list(finder.lists(mentions))}
-    parts = [own for number in range(len(finder.speeches)) for own in finder.parts(number, mentions)]
-    references = sorted([*mentions.values(), *parts], key=lambda own: own.place)
-    return Scene(references, finder.speeches, len(text.doc) < 500 * max(1, len(finder.blocks)))
+    mentions = {ref.head: ref for ref in finder.mentions()}
+    mentions |= {ref.head: ref for ref in list(finder.lists(mentions))}
+    parts = [ref for number in range(len(finder.speeches)) for ref in finder.parts(number, mentions)]
+    references = sorted([*mentions.values(), *parts], key=lambda ref: ref.place)
+    return Candidates(references, finder.speeches, len(text.doc) < 500 * max(1, len(finder.blocks)))

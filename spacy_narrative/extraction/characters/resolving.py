@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy
 
-from . import people
+from ...lang.en import people
 from .anchoring import Anchors
 from .conversation import Conversation
 from .entities import SINGULAR, Entity
@@ -21,7 +21,7 @@ Choose = Callable[[int, list[Entity], numpy.ndarray], numpy.ndarray]
 """From a reference's row, its options and their `describe`, the scores of someone new and of each option."""
 _LINKED, _BY_NOUN, _RECENT, _COMING = 6, 4, 3, 14
 _LEAST_LINK, _SETTLED = 0.004, 0.995
-_OWN_SEXES = {"he": [1.0, 0.0, 0.0], "she": [0.0, 1.0, 0.0], "it": [0.0, 0.0, 1.0], "they": [0.0, 0.0, 1.0]}
+_PRONOUN_SEXES = {"he": [1.0, 0.0, 0.0], "she": [0.0, 1.0, 0.0], "it": [0.0, 0.0, 1.0], "they": [0.0, 0.0, 1.0]}
 
 
 class Resolver:
@@ -29,7 +29,7 @@ class Resolver:
         self.evidence, self.anchors, self.choose = evidence, anchors, choose
         self.talk, self.households = Conversation(evidence, anchors), Households(anchors)
         self.owners: list[Entity] = []
-        self.rows = {own.head: i for i, own in enumerate(evidence.references) if own.form not in PARTS}
+        self.rows = {ref.head: i for i, ref in enumerate(evidence.references) if ref.form not in PARTS}
         self.anchored_rows = sorted(anchors)
         self.by_noun: dict[str, dict[Entity, None]] = defaultdict(dict)
         self.recent: dict[Entity, None] = {}
@@ -38,16 +38,16 @@ class Resolver:
 
     def run(self) -> list[Entity]:
         """The entity of each reference."""
-        for row, own in enumerate(self.evidence.references):
-            sexes = _OWN_SEXES.get(own.form) or self.evidence.sexes[row].tolist()
-            kinds, owner = self.evidence.kinds[row].tolist(), self._entity_at(own.possessor)
+        for row, ref in enumerate(self.evidence.references):
+            sexes = _PRONOUN_SEXES.get(ref.form) or self.evidence.sexes[row].tolist()
+            kinds, owner = self.evidence.kinds[row].tolist(), self._entity_at(ref.possessor)
             alone = float(self.evidence.antecedents[row, 0])
-            relative = self.households.relative(owner, own.word) if own.form == "noun" and not own.is_plural else None
-            question = Question(row, own, sexes, kinds, owner, alone, self._coming(row), relative)
-            entity = self._settled(own, row) or self._chosen(question)
+            relative = self.households.relative(owner, ref.word) if ref.form == "noun" and not ref.is_plural else None
+            question = Question(row, ref, sexes, kinds, owner, alone, self._coming(row), relative)
+            entity = self._settled(ref, row) or self._chosen(question)
             self.owners.append(entity)
-            entity.add(row, own, sexes, kinds, owner)
-            self._remember(own, entity)
+            entity.add(row, ref, sexes, kinds, owner)
+            self._remember(ref, entity)
         return self.owners
 
     def _entity_at(self, head: int | None) -> Entity | None:
@@ -58,22 +58,18 @@ class Resolver:
         first, last = (bisect_right(self.anchored_rows, edge) for edge in (row, row + _COMING))
         return [self.anchors[i][0] for i in self.anchored_rows[first:last]]
 
-    def _settled(self, own: Reference, row: int) -> Entity | None:
+    def _settled(self, ref: Reference, row: int) -> Entity | None:
         """Where the form of the text leaves no choice."""
-        if own.form == "I":
-            return self.anchors[row][0] if row in self.anchors else self.talk.speakers.get(own.quote)
-        if own.form == "list":
-            return self._group(tuple(dict.fromkeys(filter(None, map(self._entity_at, own.members)))), exists=True)
-        if own.form in PARTS:
-            speech, parts = self.evidence.speeches[own.quote], getattr(self.talk, f"{own.form}s")
-            entity = self._entity_at(speech.speaker if own.form == "speaker" else speech.hearer)
-            entity = entity or (parts.get(own.quote - 1) if speech.tag == "continued" else None)
-            return None if entity is self.talk.speakers.get(own.quote) else entity
+        if ref.form == "I":
+            return self.anchors[row][0] if row in self.anchors else self.talk.speakers.get(ref.quote)
+        if ref.form == "list" and row not in self.anchors:
+            return self.groups.get(frozenset(self._members(ref)))
+        if ref.form in PARTS:
+            speech, parts = self.evidence.speeches[ref.quote], getattr(self.talk, f"{ref.form}s")
+            entity = self._entity_at(speech.speaker if ref.form == "speaker" else speech.hearer)
+            entity = entity or (parts.get(ref.quote - 1) if speech.tag == "continued" else None)
+            return None if entity is self.talk.speakers.get(ref.quote) else entity
         return None
-
-    def _group(self, members: tuple[Entity, ...], *, exists: bool = False) -> Entity | None:
-        known = self.groups.get(frozenset(members))
-        return known if exists or known else self.groups.setdefault(frozenset(members), Entity(members=members))
 
     def _links(self, row: int) -> dict[Entity, Links]:
         links: dict[Entity, Links] = {}
@@ -89,62 +85,64 @@ class Resolver:
                     link.best = logit
         return links
 
-    def _may_be(self, own: Reference, entity: Entity) -> bool:
-        if own.form in ("he", "she"):
-            is_narrator = entity.is_narrator and own.quote < 0
-            if is_narrator or entity.sex not in (None, own.gender) or entity is self.talk.speakers.get(own.quote):
+    def _may_be(self, ref: Reference, entity: Entity) -> bool:
+        if ref.form in ("he", "she"):
+            is_narrator = entity.is_narrator and ref.quote < 0
+            if is_narrator or entity.sex not in (None, ref.gender) or entity is self.talk.speakers.get(ref.quote):
                 return False
-        if own.form in ("you", "addressee") or own.role == "called":
-            return entity is not self.talk.speakers.get(own.quote)
-        if own.form == "they" and entity.sex and not entity.is_plural:
+        if ref.form in ("you", "addressee") or ref.role == "called":
+            return entity is not self.talk.speakers.get(ref.quote)
+        if ref.form == "they" and entity.sex and not entity.is_plural:
             return False
-        if own.form in ("we", "list") or (own.is_plural and own.form == "noun"):
+        if ref.form in ("we", "list") or (ref.is_plural and ref.form == "noun"):
             return entity.is_plural or entity.kinds[-1] > entity.kinds[1]
-        return not (entity.members and (own.form in SINGULAR or own.form == "name"))
+        return not (entity.members and (ref.form in SINGULAR or ref.form == "name"))
 
     def _options(self, question: Question, links: dict[Entity, Links]) -> list[Entity]:
-        own = question.reference
+        ref = question.reference
         likely = [entity for entity, link in links.items() if link.probability > _LEAST_LINK]
         options = sorted(likely, key=lambda entity: -links[entity].probability)[:_LINKED]
-        if own.form == "name":
+        if ref.form == "name":
             is_free = (entity for entity in options if not entity.is_anchored and links[entity].probability > 0.05)
-            return [entity for entity in is_free if self._may_be(own, entity)]
-        is_settled = bool(options) and links[options[0]].probability > _SETTLED and own.form not in PARTS
-        if is_settled and own.role != "object" and self._may_be(own, options[0]):
+            return [entity for entity in is_free if self._may_be(ref, entity)]
+        is_settled = bool(options) and links[options[0]].probability > _SETTLED and ref.form not in PARTS
+        if is_settled and ref.role != "object" and self._may_be(ref, options[0]):
             return options[:1]
-        if own.form == "noun":
+        if ref.form == "noun":
             options += filter(None, [question.relative])
-            options += islice(reversed(self.by_noun.get(own.word, {})), _BY_NOUN)
-        if own.form in ("you", *PARTS) or own.tags >= 0 or own.role == "called":
-            turns = [self.talk.turns[self.talk.place_of(own) + step] for step in range(-3, 3)]
+            options += islice(reversed(self.by_noun.get(ref.word, {})), _BY_NOUN)
+        if ref.form in ("you", *PARTS) or ref.tags >= 0 or ref.role == "called":
+            turns = [self.talk.turns[self.talk.place_of(ref) + step] for step in range(-3, 3)]
             options += (
                 one for turn in turns for one in (turn.speaker, turn.addressee, turn.tagged, *turn.called) if one
             )
-        if own.form not in ("it", "list"):
-            is_fit = (one for one in islice(reversed(self.recent), 30) if one.is_plural == own.is_plural)
-            options += islice((one for one in is_fit if one.sex in (None, own.gender or one.sex)), _RECENT)
+        if ref.form not in ("it", "list"):
+            is_fit = (one for one in islice(reversed(self.recent), 30) if one.is_plural == ref.is_plural)
+            options += islice((one for one in is_fit if one.sex in (None, ref.gender or one.sex)), _RECENT)
             options += question.coming[:2]
-        return [entity for entity in dict.fromkeys(options) if self._may_be(own, entity)]
+        return [entity for entity in dict.fromkeys(options) if self._may_be(ref, entity)]
 
     def _best(self, question: Question, options: list[Entity], links: dict[Entity, Links], first: int = 0) -> int:
         """The place of the best option, counted from 1. With `first` at 0, 0 is someone new."""
         if not options:
             return 0
         scores = self.choose(question.row, options, describe(question, options, links, self.talk))
-        own = question.reference
+        ref = question.reference
         scores = scores + priors(
-            question, options, links, self._entity_at(own.subject), self.talk.addressees.get(own.quote)
+            question, options, links, self._entity_at(ref.subject), self.talk.addressees.get(ref.quote)
         )
         return first + int(scores[first:].argmax())
 
     def _chosen(self, question: Question) -> Entity:
-        row, own, links = question.row, question.reference, self._links(question.row)
+        row, ref, links = question.row, question.reference, self._links(question.row)
         allowed = self.anchors.get(row)
         if allowed:
             entity = allowed[self._best(question, allowed, links, first=1) - 1] if allowed[1:] else allowed[0]
-            options = self._options(question, links) if own.form == "name" else []
-            partner = self._entity_at(own.partner)
-            if own.form == "name" and partner and not partner.is_anchored and not partner.is_plural:
+            options = self._options(question, links) if ref.form == "name" else []
+            partner = self._entity_at(ref.partner)
+            if ref.form == "list" and entity.is_given:
+                self._give_members(entity, ref)
+            if ref.form == "name" and partner and not partner.is_anchored and not partner.is_plural:
                 self._merge(partner, entity, row)  # "I am Death", or "a dog called Sultan"
                 return entity
             options = [one for one in options if not entity.sex or not one.forms[{"m": "she", "f": "he"}[entity.sex]]]
@@ -154,24 +152,31 @@ class Resolver:
             return entity
         options = self._options(question, links)
         best = self._best(question, options, links)
-        entity = options[best - 1] if best else self._new(own, row)
-        if own.form == "list" and not entity.members and not entity.is_anchored:
-            entity.members = tuple(dict.fromkeys(filter(None, map(self._entity_at, own.members))))
-            self.groups[frozenset(entity.members)] = entity
+        entity = options[best - 1] if best else self._new(ref, row)
+        if ref.form == "list" and not entity.is_anchored:
+            self._give_members(entity, ref)
         return entity
 
-    def _new(self, own: Reference, row: int) -> Entity:
+    def _members(self, ref: Reference) -> tuple[Entity, ...]:
+        return tuple(dict.fromkeys(filter(None, map(self._entity_at, ref.members))))
+
+    def _give_members(self, group: Entity, ref: Reference) -> None:
+        if not group.members:
+            group.members = tuple(member for member in self._members(ref) if member is not group)
+            self.groups[frozenset(group.members)] = group
+
+    def _new(self, ref: Reference, row: int) -> Entity:
         """A "they" with no plural antecedent takes up two who have just been named apart: "Ann met Bo. They ate"."""
-        if own.form == "they":
+        if ref.form == "they":
             before = zip(self.evidence.references[max(0, row - 8) : row], self.owners[-8:])
             near = [
                 entity
                 for other, entity in before
-                if own.sentence - other.sentence <= 1 and other.quote == own.quote and other.form not in PARTS
+                if ref.sentence - other.sentence <= 1 and other.quote == ref.quote and other.form not in PARTS
             ]
             pair = tuple(dict.fromkeys(near))
             if len(pair) == 2 and not any(entity.is_plural or entity.is_narrator for entity in pair):
-                return self._group(pair) or Entity()
+                return self.groups.setdefault(frozenset(pair), Entity(members=pair))
         return Entity()
 
     def _merge(self, unnamed: Entity, named: Entity, row: int) -> None:
@@ -184,14 +189,14 @@ class Resolver:
         self.talk.rename(unnamed, named)
         unnamed.became = named
 
-    def _remember(self, own: Reference, entity: Entity) -> None:
-        if own.form in PARTS:
-            self.talk.note(own, entity)
+    def _remember(self, ref: Reference, entity: Entity) -> None:
+        if ref.form in PARTS:
+            self.talk.note(ref, entity)
         tables = [self.recent] if len(entity.rows) > 1 or entity.is_anchored else []
-        tables += [self.by_noun[own.word]] if own.form in ("noun", "name") else []
-        if own.name and own.name.title:
-            words = {word for word, short in people.SAME_TITLE.items() if short == own.name.title}
-            tables += [self.by_noun[word] for word in (own.name.title, *words)]
+        tables += [self.by_noun[ref.word]] if ref.form in ("noun", "name") else []
+        if ref.name and ref.name.title:
+            words = {word for word, short in people.SAME_TITLE.items() if short == ref.name.title}
+            tables += [self.by_noun[word] for word in (ref.name.title, *words)]
         for table in tables:
             table.pop(entity, None)
             table[entity] = None

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from spacy.tokens import Span, Token
 
+from ...lang.en import word_set
 from ..events import lexicon
 from ..events.predicates import children, is_verbal, lemma_of
 from ..events.subjects import Memo, subjects_of
 from ..text.quotes import Quotation
 from ..text.tidy import Tidy
-from ..text.vocabulary import word_set
 
 TAGS = ("none", "after", "before", "label", "continued")
 _SPEAKING = lexicon.SPEECH | word_set("tell speak sing read interject reiterate implore entreat urge rejoin demur")
@@ -40,9 +40,9 @@ class Speech:
 
 def _subject(verb: Token, narration: Span, memo: Memo) -> Token | None:
     """A tag is short, so where the tree leads out of the narration, the nearest noun is right."""
-    own = [noun for noun in subjects_of(verb, memo) if narration.start <= noun.i < narration.end]
-    if own:
-        return own[0]
+    subjects = [noun for noun in subjects_of(verb, memo) if narration.start <= noun.i < narration.end]
+    if subjects:
+        return subjects[0]
     near = verb.doc[max(narration.start, verb.i - 4) : min(narration.end, verb.i + 6)]
     nouns = (noun for noun in near if noun.pos_ in _NOMINAL and noun.dep_ not in ("compound", "poss", "pobj"))
     return next(nouns, None)
@@ -76,7 +76,9 @@ def _verb_before(narration: Span) -> Token | None:
 
 def _hearer(verb: Token, narration: Span) -> Token | None:
     turnings = [verb, *children(verb, "advcl")]
-    nouns = [n for own in turnings for p in children(own, "prep") if p.lower_ == "to" for n in children(p, "pobj")]
+    nouns = [
+        n for clause in turnings for p in children(clause, "prep") if p.lower_ == "to" for n in children(p, "pobj")
+    ]
     nouns += children(verb, "dative", "dobj") if lemma_of(verb) in ("ask", "tell", "answer", "address", "warn") else []
     return next((noun for noun in nouns if narration.start <= noun.i < narration.end), None)
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Token
 
+from ....lang.en import people
+from ....lang.en.first_names import FIRST_NAMES
 from ...events import lexicon
 from ...events.predicates import children, lemma_of
 from ...events.subjects import first_conjunct
-from ...text.first_names import FIRST_NAMES
 from ...text.tidy import Tidy
-from .. import people
 from ..names import Name
 from .mentions import Mention
 
@@ -75,7 +75,7 @@ def _clause(token: Token) -> int:
     return token.i
 
 
-class _Scene:
+class _Features:
     """What is worked out once for all the anaphors of a Doc."""
 
     def __init__(self, text: Tidy, mentions: list[Mention]) -> None:
@@ -184,5 +184,5 @@ class _Scene:
 
 def pair_features(text: Tidy, mentions: list[Mention], anaphors: list[Anaphor]) -> Iterator[list[float]]:
     """One row for each candidate of each anaphor."""
-    scene = _Scene(text, mentions)
-    return (row for anaphor in anaphors for row in scene.rows(*anaphor))
+    features = _Features(text, mentions)
+    return (row for anaphor in anaphors for row in features.rows(*anaphor))

@@ -2,38 +2,17 @@
 
 from typing import Any
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Span
 
+from ....lang.en import word_set
 from ...events.predicates import children
 from ...text.tidy import Tidy
-from ...text.vocabulary import word_set
-from .linking import NARRATOR
+from ..constraints import CLUSTERS, Cluster
+from ..results import NARRATOR
 from .mentions import Mention
 
-CLUSTERS = "coref_clusters"
-"""The prefix of spaCy's span groups, and the name of fastcoref's extension, which holds pairs of offsets."""
 _PLURAL_PRONOUNS = word_set("we us our ours ourselves yourselves")
 _THEY = word_set("they them their theirs themselves")
-Cluster = list[tuple[int, int]]
-
-
-def given_clusters(doc: Doc) -> list[Cluster] | None:
-    """Each entity's mentions, by their offsets. None if no component has looked for any."""
-    groups = [group for key, group in doc.spans.items() if key.startswith(CLUSTERS)]
-    if groups:
-        return [[(span.start_char, span.end_char) for span in group] for group in groups]
-    # A Doc from a DocBin has the value, whether or not the extension is set.
-    stored: Any = doc.user_data
-    clusters = stored.get(("._.", CLUSTERS, None, None))
-    if clusters is None and Doc.has_extension(CLUSTERS) and Doc.get_extension(CLUSTERS)[2] is not None:
-        clusters = doc._.get(CLUSTERS)
-    if clusters is None:
-        return None
-    return [[_offsets(mention) for mention in cluster if mention is not None] for cluster in clusters]
-
-
-def _offsets(mention: Span | tuple[int, int]) -> tuple[int, int]:
-    return (mention.start_char, mention.end_char) if isinstance(mention, Span) else (mention[0], mention[1])
 
 
 def _is_plural(spans: list[Span]) -> bool:

@@ -4,17 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from ....lang.en import people
 from ...events import lexicon
 from ...events.predicates import lemma_of, verbs
 from ...events.subjects import Memo, subjects_of
 from ...text.marks import plain_text
 from ...text.tidy import Tidy
-from .. import people
 from ..names import Name
+from ..results import NARRATOR, regular_forms
 from .antecedents import Anaphor, agree
 from .mentions import Mention
 
-NARRATOR = "narrator"
 _BELIEFS_KEPT = 4
 # A common noun often describes someone who has a name, so a name wins a close call.
 _NAME_PREFERENCE = 2.0
@@ -25,10 +25,10 @@ def link_anaphors(mentions: list[Mention], anaphors: list[Anaphor], probabilitie
 
     The first pass finds out whether "he" or "she" is used of each name, and the second holds to that.
     """
-    own = [{} if mention.entity is None else {mention.entity: 1.0} for mention in mentions]
+    priors = [{} if mention.entity is None else {mention.entity: 1.0} for mention in mentions]
     genders: dict[Any, str] = {}
     for _ in range(2):
-        beliefs = list(own)
+        beliefs = list(priors)
         usage: dict[Any, Counter[Any]] = defaultdict(Counter)
         for (i, candidates), weights in zip(anaphors, probabilities):
             mention = mentions[i]
@@ -47,7 +47,7 @@ def link_anaphors(mentions: list[Mention], anaphors: list[Anaphor], probabilitie
                     usage[entity][mention.gender] += totals[entity]  # type: ignore[assignment]
             else:  # a description keeps its own entity unless one name is more likely than not
                 is_named = best and isinstance(best[0], Name) and beliefs[i][best[0]] > 0.5
-                mention.entity = best[0] if is_named else next(iter(own[i]))
+                mention.entity = best[0] if is_named else next(iter(priors[i]))
         genders = {entity: uses.most_common(1)[0][0] for entity, uses in usage.items() if isinstance(entity, Name)}
 
 
@@ -82,12 +82,11 @@ def link_first_person(text: Tidy, mentions: list[Mention]) -> None:
 def _label(entity: Any, mentions: list[Mention]) -> str:
     if isinstance(entity, str):
         return entity
-    forms = Counter(plain_text(mention.span.text) for mention in mentions if mention.kind == "name")
+    forms = regular_forms(plain_text(mention.span.text) for mention in mentions if mention.kind == "name")
     if not forms:
         return plain_text(next((m for m in mentions if m.kind == "noun"), mentions[0]).span.text)
     # The fullest form that is in regular use, and not in a heading's capitals.
-    regular = [form for form, count in forms.items() if count * 10 >= max(forms.values())]
-    return max(regular, key=lambda form: (not form.isupper(), len(form.split()), forms[form]))
+    return max(forms, key=lambda form: (not form.isupper(), len(form.split()), forms[form]))
 
 
 def name_characters(mentions: list[Mention]) -> dict[str, list[Mention]]:
@@ -98,9 +97,9 @@ def name_characters(mentions: list[Mention]) -> dict[str, list[Mention]]:
             groups[mention.entity].append(mention)
     characters: dict[str, list[Mention]] = {}
     uses: Counter[str] = Counter()
-    for entity, own in groups.items():
-        if len(own) > 1 or own[0].head.lower_ not in people.PERSON_NOUNS or own[0].kind == "name":
-            label = _label(entity, own)
+    for entity, group in groups.items():
+        if len(group) > 1 or group[0].head.lower_ not in people.PERSON_NOUNS or group[0].kind == "name":
+            label = _label(entity, group)
             uses[label] += 1
-            characters[label if uses[label] == 1 else f"{label} ({uses[label]})"] = own
+            characters[label if uses[label] == 1 else f"{label} ({uses[label]})"] = group
     return characters

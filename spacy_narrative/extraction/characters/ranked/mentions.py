@@ -6,12 +6,12 @@ from typing import Any
 
 from spacy.tokens import Span, Token
 
+from ....lang.en import people
+from ....lang.en.first_names import FIRST_NAMES
 from ...events.predicates import children, lemma_of
 from ...events.roles import phrase
 from ...events.subjects import first_conjunct, inverted_speaker
-from ...text.first_names import FIRST_NAMES
 from ...text.tidy import Tidy
-from .. import people
 from ..names import Name, group_names
 
 _PLACES = {"GPE", "LOC", "FAC"}

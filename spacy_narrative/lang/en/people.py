@@ -1,6 +1,6 @@
 """Word lists for finding people and their grammatical gender ("m" or "f")."""
 
-from ..text.vocabulary import word_set
+from . import word_set
 
 
 def _gendered(male: str, female: str, either: str = "") -> dict[str, str | None]:

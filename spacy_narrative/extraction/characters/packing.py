@@ -1,0 +1,78 @@
+"""The stored form of a text's scores: one compressed record, of about 20 bytes a word."""
+
+import base64
+import zlib
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+import numpy
+import srsly
+
+from ...annotations.records import EvidenceRecord
+from ...errors import InputError
+from ..text.tidy import Tidy
+from .evidence import Scores
+from .names import Name
+from .references import Candidates, Reference
+from .speech import Speech
+
+_PROBABILITY, _LOGIT = ("<u2", 2**16 - 1), ("i1", 8)
+_FIXED_POINT = {"kinds": _PROBABILITY, "sexes": _PROBABILITY, "antecedents": _PROBABILITY, "sames": _LOGIT}
+"""Each array's integer type, and the integer that stands for 1."""
+
+
+def _to_integers(scores: Scores, name: str) -> numpy.ndarray:
+    dtype, one = _FIXED_POINT[name]
+    bounds = numpy.iinfo(dtype)
+    return numpy.asarray((getattr(scores, name) * one).round().clip(bounds.min, bounds.max), dtype)
+
+
+def _to_floats(integers: numpy.ndarray, name: str) -> numpy.ndarray:
+    return integers.astype(numpy.float32) / _FIXED_POINT[name][1]
+
+
+def rounded(scores: Scores) -> Scores:
+    """As they will be stored, so that deciding now and deciding later agree."""
+    arrays: dict[str, Any] = {name: _to_floats(_to_integers(scores, name), name) for name in _FIXED_POINT}
+    return scores._replace(**arrays)
+
+
+def _columns(items: list[Any], kind: Any) -> dict[str, list[Any]]:
+    return {field.name: list(map(attrgetter(field.name), items)) for field in fields(kind) if field.name != "place"}
+
+
+def _checksum(text: Tidy) -> int:
+    return zlib.crc32(text.doc.to_array("LOWER").astype("<u8").tobytes())
+
+
+def pack_scores(scores: Scores, text: Tidy) -> EvidenceRecord:
+    references = _columns(scores.candidates.references, Reference)
+    references["modifiers"] = list(map(sorted, references["modifiers"]))
+    content = {
+        "references": references,
+        "speeches": _columns(scores.candidates.speeches, Speech),
+        "has_paragraphs": scores.candidates.has_paragraphs,
+        "paired": scores.paired,
+        "arrays": {name: (getattr(scores, name).shape, _to_integers(scores, name).tobytes()) for name in _FIXED_POINT},
+    }
+    data = base64.b64encode(zlib.compress(srsly.msgpack_dumps(content), level=3)).decode("ascii")
+    return EvidenceRecord(words=_checksum(text), data=data)
+
+
+def unpack_scores(record: EvidenceRecord, text: Tidy) -> Scores:
+    if record["words"] != _checksum(text):
+        raise InputError("This Doc's words have changed since its characters were linked. Run the pipeline again.")
+    content: Any = srsly.msgpack_loads(zlib.decompress(base64.b64decode(record["data"])), use_list=False)
+    columns = content["references"]
+    columns["name"] = [name and Name(*name) for name in columns["name"]]
+    columns["modifiers"] = list(map(frozenset, columns["modifiers"]))
+    references, speeches = (
+        [kind(**dict(zip(table, row))) for row in zip(*table.values())]
+        for kind, table in ((Reference, columns), (Speech, content["speeches"]))
+    )
+    arrays = {
+        name: _to_floats(numpy.frombuffer(data, _FIXED_POINT[name][0]).reshape(shape), name)
+        for name, (shape, data) in content["arrays"].items()
+    }
+    return Scores(Candidates(references, speeches, content["has_paragraphs"]), list(content["paired"]), **arrays)

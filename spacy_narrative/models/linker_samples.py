@@ -1,0 +1,114 @@
+"""The training samples of the linker's three networks, from a labelled text."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy
+
+from ..extraction.characters.anchoring import find_anchors
+from ..extraction.characters.cues import REACH, Inputs
+from ..extraction.characters.entities import Entity
+from ..extraction.characters.evidence import Evidence
+from ..extraction.characters.gold import Gold
+from ..extraction.characters.labelling import UNKNOWN, Labels, label
+from ..extraction.characters.options import OPTION_WIDTH
+from ..extraction.characters.references import Candidates, find_references
+from ..extraction.characters.resolving import Choose, Resolver
+from ..extraction.characters.selection import NONE, select
+from ..extraction.text.tidy import Tidy
+from ..formats.cast import Cast
+
+RUN = 96
+"""How many references are scored together. The GRU also reads those in their reach, and a few after them."""
+_MOST_OPTIONS = 24
+
+
+class LabelledCandidates(NamedTuple):
+    candidates: Candidates
+    inputs: Inputs
+    labels: Labels
+    has_all_mentions: bool
+
+    @classmethod
+    def of(cls, text: Tidy, states: numpy.ndarray, gold: Gold) -> "LabelledCandidates":
+        candidates = find_references(text)
+        return cls(candidates, Inputs.of(candidates, states), label(candidates, text, gold), gold.has_all_mentions)
+
+
+class MentionSample(NamedTuple):
+    inputs: Inputs
+    rows: numpy.ndarray
+    labels: Labels
+
+
+class PairSample(NamedTuple):
+    inputs: Inputs
+    rows: numpy.ndarray
+    """In order, and no further apart than `RUN`."""
+    entities: numpy.ndarray
+
+    def truth(self) -> numpy.ndarray:
+        before = self.rows[:, None] - numpy.arange(1, REACH + 1)
+        others = numpy.where(before >= 0, self.entities[before.clip(min=0)], UNKNOWN)
+        return numpy.where(others == UNKNOWN, UNKNOWN, others == self.entities[self.rows, None])
+
+
+class ChoiceSample(NamedTuple):
+    options: numpy.ndarray
+    truth: numpy.ndarray
+
+
+Sample = MentionSample | PairSample | ChoiceSample
+
+
+def mention_sample(text: LabelledCandidates) -> MentionSample:
+    rows = numpy.flatnonzero((text.labels.kinds != UNKNOWN) | (text.labels.sexes != UNKNOWN))
+    return MentionSample(text.inputs, rows, text.labels)
+
+
+def pair_inputs(text: LabelledCandidates, kinds: numpy.ndarray) -> tuple[Inputs, numpy.ndarray]:
+    """The references that these predicted kinds select or the corpus labels, and their entities."""
+    pairs = zip(text.candidates.references, text.labels.kinds)
+    labelled = {i for i, (reference, kind) in enumerate(pairs) if kind > NONE and reference.form != "it"}
+    rows = select(text.candidates, kinds, labelled)
+    return text.inputs.chosen(rows, text.candidates), text.labels.entities[rows]
+
+
+def pair_samples(inputs: Inputs, entities: numpy.ndarray, shift: int = 0) -> Iterator[PairSample]:
+    known = numpy.flatnonzero(entities != UNKNOWN)
+    for rows in numpy.split(known, numpy.flatnonzero(numpy.diff((known + shift) // RUN)) + 1) if len(known) else ():
+        yield PairSample(inputs, rows, entities)
+
+
+def choice_sample(choose: Choose, evidence: Evidence, entities: numpy.ndarray, is_whole: bool) -> ChoiceSample:
+    """The choices that the model meets in a text, after its own mistakes, with the best way on from each."""
+    anchors, gold = find_anchors(evidence, Cast()), entities.tolist()
+    votes: dict[Entity, Counter[int]] = {}
+    for row, (entity, *_) in anchors.items():
+        votes.setdefault(entity, Counter()).update([gold[row]] if gold[row] != UNKNOWN else [])
+    named = {entity: count.most_common(1)[0][0] for entity, count in votes.items() if count}
+    tables, truths = [], []
+
+    def identity(entity: Entity) -> int:
+        if entity.is_anchored:
+            return named.get(entity, UNKNOWN)
+        labels = Counter(gold[i] for i in entity.rows[:30] if gold[i] != UNKNOWN)
+        return labels.most_common(1)[0][0] if labels else UNKNOWN
+
+    def note(row: int, options: list[Entity], table: numpy.ndarray) -> numpy.ndarray:
+        if gold[row] != UNKNOWN and len(table) <= _MOST_OPTIONS:
+            identities = list(map(identity, options))
+            right = [option for option, number in zip(options, identities) if number == gold[row]]
+            best = max(right, key=lambda one: (one.is_anchored, one.uses + len(one.rows)), default=None)
+            if right or is_whole or row in anchors:
+                truth = numpy.full(_MOST_OPTIONS, UNKNOWN)
+                truth[: len(table)] = [best is None, *(option is best for option in options)]
+                truth[[i for i, number in enumerate(identities, 1) if number == UNKNOWN and row in anchors]] = UNKNOWN
+                truths.append(truth)
+                tables.append(numpy.pad(table.astype(numpy.float16), ((0, _MOST_OPTIONS - len(table)), (0, 0))))
+        return choose(row, options, table)
+
+    Resolver(evidence, anchors, note).run()
+    shape = (len(tables), _MOST_OPTIONS)
+    return ChoiceSample(numpy.array(tables).reshape(*shape, OPTION_WIDTH), numpy.array(truths, int).reshape(shape))
