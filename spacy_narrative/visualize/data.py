@@ -31,8 +31,8 @@ def most_similar(events: list[Event], sentences: numpy.ndarray) -> list[list[tup
     table /= numpy.linalg.norm(table, axis=1, keepdims=True).clip(min=1e-12)
     count, nearest = min(_SIMILAR, len(events) - 1), []
     for start in range(0, len(table), _ROWS_AT_ONCE):
-        for own, cosines in enumerate(table[start : start + _ROWS_AT_ONCE] @ table.T, start):
-            cosines[sentences == sentences[own]] = -numpy.inf
+        for row, cosines in enumerate(table[start : start + _ROWS_AT_ONCE] @ table.T, start):
+            cosines[sentences == sentences[row]] = -numpy.inf
             best = numpy.argpartition(cosines, -count)[-count:]
             best = best[numpy.isfinite(cosines[best])]
             nearest.append([(int(i), round(float(cosines[i]), 2)) for i in best[numpy.argsort(-cosines[best])]])
@@ -56,7 +56,7 @@ def _event_data(event: Event, sentence: Span, numbers: dict[Event, int]) -> dict
         # Where its verb stands in its sentence, as JavaScript counts.
         "at": len(" ".join(f"{before}x".split()).encode("utf-16-le", "replace")) // 2 - 1,
         "attention": [
-            (numbers[own], round(weight, 2)) for own, weight in event.attention[: _ATTENDED + 1] if own != event
+            (numbers[other], round(weight, 2)) for other, weight in event.attention[: _ATTENDED + 1] if other != event
         ],
     }
 
@@ -66,21 +66,25 @@ def _character_data(doc: Doc, numbers: dict[Event, int]) -> list[dict[str, Any]]
     rows = {row["id"]: row for row in cast_rows([doc])}
     return [
         {
-            **{"id": own.id, "name": own.name, "aliases": own.aliases, "kind": own.kind, "gender": own.gender},
-            **{"mentions": len(own.mentions), "quotes": len(own.quotes), "row": rows.get(own.id)},
-            "chain": [(numbers[event], role) for event, role in zip(own.events, own.roles)],
+            **{"id": who.id, "name": who.name, "aliases": who.aliases, "kind": who.kind, "gender": who.gender},
+            **{"mentions": len(who.mentions), "quotes": len(who.quotes), "row": rows.get(who.id)},
+            "chain": [(numbers[event], role) for event, role in zip(who.events, who.roles)],
         }
-        for own in sorted(get_characters(doc), key=lambda own: (own.id not in rows, -len(own.events) - len(own.quotes)))
+        for who in sorted(get_characters(doc), key=lambda who: (who.id not in rows, -len(who.events) - len(who.quotes)))
     ]
 
 
 def page_data(doc: Doc, events: list[Event]) -> dict[str, Any]:
     numbers = {event: number for number, event in enumerate(events)}
-    sentences, chapters, quotes = list(sentences_of(doc)), get_chapters(doc), [own.to_dict() for own in get_quotes(doc)]
+    sentences, chapters, quotes = (
+        list(sentences_of(doc)),
+        get_chapters(doc),
+        [quote.to_dict() for quote in get_quotes(doc)],
+    )
     sentence_starts, chapter_starts = ([span.start for span in spans] for spans in (sentences, chapters))
-    quote_starts, described = [own["start"] for own in quotes], []
-    homes = numpy.searchsorted(sentence_starts, [event.predicate.i for event in events], side="right") - 1
-    for event, sentence, similar in zip(events, homes.tolist(), most_similar(events, homes)):
+    quote_starts, described = [quote["start"] for quote in quotes], []
+    sentence_numbers = numpy.searchsorted(sentence_starts, [event.predicate.i for event in events], side="right") - 1
+    for event, sentence, similar in zip(events, sentence_numbers.tolist(), most_similar(events, sentence_numbers)):
         word = event.predicate
         quote = bisect_right(quote_starts, word.idx) - 1
         is_spoken = quote >= 0 and word.idx < quotes[quote]["end"]
@@ -89,9 +93,9 @@ def page_data(doc: Doc, events: list[Event]) -> dict[str, Any]:
     ties = character_network(doc).edges(data=True)
     return {
         "events": described,
-        "sentences": [(" ".join(own.text.split()), bisect_right(chapter_starts, own.start) - 1) for own in sentences],
-        "chapters": [own.label_ for own in chapters],
+        "sentences": [(" ".join(s.text.split()), bisect_right(chapter_starts, s.start) - 1) for s in sentences],
+        "chapters": [chapter.label_ for chapter in chapters],
         "characters": _character_data(doc, numbers),
-        "ties": [(source, target, own["speaks_to"], own["acts_on"]) for source, target, own in ties],
+        "ties": [(source, target, tie["speaks_to"], tie["acts_on"]) for source, target, tie in ties],
         "castColumns": CAST_COLUMNS,
     }

@@ -38,7 +38,7 @@ def hits_page(hits: Sequence[Hit], title: str) -> str:
 
 
 def _pairs(matches: Sequence[Match]) -> str:
-    return _list((f"<div>{_sentence(own.left)}</div><div>{_sentence(own.right)}</div>" for own in matches), "pairs")
+    return _list((f"<div>{_sentence(pair.left)}</div><div>{_sentence(pair.right)}</div>" for pair in matches), "pairs")
 
 
 def pairs_page(matches: Sequence[Match], title: str) -> str:
@@ -47,9 +47,9 @@ def pairs_page(matches: Sequence[Match], title: str) -> str:
 
 def similar_page(found: Sequence[Similar], title: str) -> str:
     sections = (
-        f"<section><h2>{escape(own.doc_id)} <small>{own.score:.2f}, with {len(own.events):,} shared events</small></h2>"
-        f"{_pairs(own.events)}</section>"
-        for own in found
+        f"<section><h2>{escape(story.doc_id)} <small>{story.score:.2f}, with {len(story.events):,} shared events"
+        f"</small></h2>{_pairs(story.events)}</section>"
+        for story in found
     )
     return _page(title, f"{len(found):,} stories. The one that was asked about is on the left.", "".join(sections))
 
@@ -65,9 +65,9 @@ def _step(step: Step) -> str:
 
 def schemas_page(schemas: Sequence[Schema], title: str) -> str:
     sections = (
-        f"<section><h2>{escape(own.label)} <small>in {own.support:,} stories</small></h2>"
-        f"{_list(map(_step, own.steps), 'flow')}</section>"
-        for own in schemas
+        f"<section><h2>{escape(schema.label)} <small>in {schema.support:,} stories</small></h2>"
+        f"{_list(map(_step, schema.steps), 'flow')}</section>"
+        for schema in schemas
     )
     return _page(title, f"{len(schemas):,} schemas, each with its steps in their usual order.", "".join(sections))
 

@@ -26,7 +26,7 @@ def endings(doc: Doc) -> str:
         return ""
     moves, alone, items = list(zip(_sentences(doc), doc._.ending_explanation)), get_ending_plausibility(doc), []
     for i, (ending, score) in enumerate(zip(doc._.endings, scores)):
-        strongest = sorted(((own[i], text) for text, own in moves), key=lambda move: -abs(move[0]))[:_MOVES_SHOWN]
+        strongest = sorted(((shifts[i], text) for text, shifts in moves), key=lambda move: -abs(move[0]))[:_MOVES_SHOWN]
         reasons = "".join(f"<li><b>{100 * move:+.1f} points</b> {text}</li>" for move, text in strongest)
         badge = ' <span class="badge">labelled as right</span>' * (i == doc._.ending_label)
         plausible = f' <span class="note">Judged alone, {alone[i]:.0%} plausible.</span>' if alone[i:] else ""

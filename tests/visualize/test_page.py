@@ -90,7 +90,7 @@ def stories(tmp_path_factory):
     story = {"story": "Mary trained hard. She did not fall. John hoped to beat her.", "label": 0}
     path = tmp_path_factory.mktemp("stories") / "stories.jsonl"
     path.write_text(
-        "".join(json.dumps({**story, "endings": ["She won.", own]}) + "\n" for own in ("Xq.", "It melted."))
+        "".join(json.dumps({**story, "endings": ["She won.", other]}) + "\n" for other in ("Xq.", "It melted."))
     )
     return cli("render", path, "--no-vectors", "--coherence").stdout
 
@@ -113,13 +113,41 @@ def chosen(page):
 def test_the_browsers_find_reads_across_verbs_and_the_page_has_its_own_search(show, novel):
     page = show(novel)
     assert page.evaluate("window.find('Mary opened gate number 7')")
-    page.locator(".word").fill("gate number 7")
+    page.locator(".word").click()
+    page.keyboard.type("gate number 7")
     expect(page.locator(".details .entry")).to_have_text([re.compile("opened gate number 7.*CHAPTER 7")])
-    page.locator(".word").fill("follow")
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.type("follow")
     page.locator(".who").select_option(label="Ruth")
     expect(page.locator(".count")).to_have_text("1 of 1")
     page.locator(".role").select_option("agent")
     expect(page.locator(".count")).to_have_text("– of 0")
+
+
+def test_the_search_box_takes_keys_and_lets_the_keyboard_go(show, novel):
+    page = show(novel)
+    page.keyboard.press("/")
+    page.keyboard.type("open[c?")  # each of the last three is a shortcut elsewhere
+    expect(page.locator(".word")).to_have_value("open[c?")
+    for key in ("Backspace", "Backspace", "Backspace", "Enter", "Enter", "Shift+Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(".count")).to_have_text("2 of 9")
+    for key, control in (("Tab", ".who"), ("Shift+Tab", ".word"), ("Shift+Tab", ".chapters")):
+        page.keyboard.press(key)
+        expect(page.locator(control)).to_be_focused()
+
+
+def test_tab_passes_every_control_and_keys_work_them(show, novel):
+    page = show(novel)
+    page.locator(".chapters").focus()
+    for control in (".word", ".who", ".role", ".back", ".forward", "[data-shows=speakers]", "[data-shows=names]"):
+        page.keyboard.press("Tab")
+        expect(page.locator(control)).to_be_focused()
+    page.keyboard.press("Space")
+    expect(page.locator("article")).to_have_class(re.compile("names"))
+    for key in ("Tab", "Enter", "Escape", "Tab", "Tab", "Tab", "Tab", "Enter"):  # into the help and out, to the tabs
+        page.keyboard.press(key)
+    expect(page.locator(".details h2")).to_have_text("11 characters")
 
 
 def test_chapters_can_be_jumped_to(show, novel):
@@ -166,7 +194,7 @@ def test_lanes_show_the_main_cast_and_fit_a_phone(show, novel):
     assert page.locator(".lane").count() == 6
     assert sorted(page.locator(".lane > button").all_inner_texts()[:2]) == ["John (18)", "Mary (27)"]
     page.get_by_text("more of the other").click()
-    boxes = page.locator(".lane").evaluate_all("lanes => lanes.map(own => own.getBoundingClientRect().toJSON())")
+    boxes = page.locator(".lane").evaluate_all("lanes => lanes.map(lane => lane.getBoundingClientRect().toJSON())")
     assert len(boxes) == 11 and all(above["bottom"] <= below["top"] for above, below in zip(boxes, boxes[1:]))
     assert page.evaluate("document.documentElement.scrollWidth") <= 420
 
@@ -255,7 +283,7 @@ def test_two_tellings_have_lines_between_them(show, pictures):
 def test_axe_finds_no_violation(show, novel, stories, pictures, browser):
     def violations(page):
         page.evaluate(f"{AXE.read_text(encoding='utf-8')}; null")
-        return [(own["id"], own["nodes"][0]["html"]) for own in page.evaluate("axe.run()")["violations"]]
+        return [(rule["id"], rule["nodes"][0]["html"]) for rule in page.evaluate("axe.run()")["violations"]]
 
     page = show(novel)
     page.locator(".text [data-who]").first.click()

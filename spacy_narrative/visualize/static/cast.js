@@ -3,9 +3,9 @@ class Cast {
   // `merges` is as the address holds it: "7-3.9-3" makes 7 and 9 part of 3.
   constructor(data, merges) {
     this.columns = data.castColumns;
-    this.byId = new Map(data.characters.map((own) => [own.id, { ...own }]));
+    this.byId = new Map(data.characters.map((who) => [who.id, { ...who }]));
     for (const pair of merges.split(".").filter(Boolean)) this.merge(...pair.split("-").map((id) => this.get(Number(id))));
-    this.all = [...this.byId].filter(([id, own]) => id === own.id).map(([, own]) => own);
+    this.all = [...this.byId].filter(([id, who]) => id === who.id).map(([, who]) => who);
     this.ties = data.ties
       .map(([source, target, speaks, acts]) => ({ source: this.get(source), target: this.get(target), speaks, acts }))
       .filter(({ source, target }) => source !== target);
@@ -23,7 +23,7 @@ class Cast {
     whole.mentions += part.mentions;
     whole.quotes += part.quotes;
     if (part.row || whole.row) whole.row = { ...part.row, ...whole.row, aliases: union(whole.row?.aliases, part.row?.aliases) };
-    for (const [id, own] of this.byId) if (own === part) this.byId.set(id, whole);
+    for (const [id, who] of this.byId) if (who === part) this.byId.set(id, whole);
   }
 
   csv() {
@@ -32,7 +32,7 @@ class Cast {
       // An apostrophe keeps a spreadsheet from running a name as a formula.
       return `"${(/^\s*[=+\-@＝＋－＠]/.test(text) ? "'" : "") + text.replaceAll('"', '""')}"`;
     };
-    const rows = this.all.filter((own) => own.row).map(({ row, id, name, mentions, quotes, chain }) =>
+    const rows = this.all.filter((who) => who.row).map(({ row, id, name, mentions, quotes, chain }) =>
       this.columns.map((column) => cell({ ...row, id, name, mentions, quotes, events: chain.length }[column])));
     return `\ufeff${[this.columns, ...rows].map((row) => row.join(",")).join("\r\n")}\r\n`;
   }

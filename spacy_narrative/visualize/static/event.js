@@ -32,7 +32,7 @@ function eventView(reader) {
     pairs.length ? list(pairs.map(([index, weight]) => eventEntry(reader, index, remark(weight)))) : note(hint));
   return [
     make("h2", {}, event.label),
-    note([`Event ${number(reader.state.event + 1)} of ${number(events.length)}`, ...event.status.map((own) => STATUS[own])].join(" · ")),
+    note([`Event ${number(reader.state.event + 1)} of ${number(events.length)}`, ...event.status.map((name) => STATUS[name])].join(" · ")),
     list(speaker ? [...roles, [make("b", {}, "Said by: "), personLink(reader, speaker)]] : roles),
     related("similar", "Most like it", event.similar, (cosine) => `likeness ${cosine.toFixed(2)}`,
       "Needs the verb_embedder or the recontextualizer, and events in other sentences."),

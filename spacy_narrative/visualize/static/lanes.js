@@ -13,7 +13,7 @@ class Lanes {
     button.onclick = () => (reader.state.character === who.id ? reader.step(1) : reader.find({ character: who.id }));
     const overview = make("canvas", { width: OVERVIEW_WIDTH, height: 1, ariaHidden: "true" });
     overview.onclick = (click) => {
-      const [event] = who.chain.find(([own]) => own >= (click.offsetX / overview.clientWidth) * count) ?? who.chain.at(-1);
+      const [event] = who.chain.find(([index]) => index >= (click.offsetX / overview.clientWidth) * count) ?? who.chain.at(-1);
       reader.go({ event, character: who.id });
     };
     const pen = overview.getContext("2d");

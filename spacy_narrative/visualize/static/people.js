@@ -11,8 +11,8 @@ function saveButton(reader) {
 }
 
 function merging(reader, who) {
-  const others = reader.cast.all.filter((own) => own !== who && (own.row || reader.cast.all.length <= LISTED));
-  const choice = make("select", { ariaLabel: "The same as" }, ...others.map((own) => make("option", { value: own.id }, own.name)));
+  const others = reader.cast.all.filter((other) => other !== who && (other.row || reader.cast.all.length <= LISTED));
+  const choice = make("select", { ariaLabel: "The same as" }, ...others.map((other) => make("option", { value: other.id }, other.name)));
   const onclick = () => {
     const merged = [reader.state.merged, `${who.id}-${choice.value}`].filter(Boolean).join(".");
     reader.go({ merged, person: Number(choice.value) });
@@ -28,12 +28,12 @@ function merging(reader, who) {
 
 function personView(reader, who) {
   const part = (title, items) => (items.length ? [make("h3", {}, title), make("p", { className: "row" }, ...items)] : []);
-  const deeds = (role) => totals(who.chain.filter(([, own]) => own === role).map(([index]) => [reader.data.events[index].lemma, 1]))
+  const deeds = (role) => totals(who.chain.filter(([, part]) => part === role).map(([index]) => [reader.data.events[index].lemma, 1]))
     .slice(0, COMMONEST)
     .map(([word, count]) => link(`${word} (${count})`, () => reader.find({ character: who.id, role, word, view: "found" })));
   const talk = (end, other) => totals(reader.cast.ties.filter((tie) => tie[end] === who && tie.speaks).map((tie) => [tie[other], tie.speaks]))
     .slice(0, COMMONEST)
-    .map(([own, count]) => make("span", {}, personLink(reader, own), ` (${count})`));
+    .map(([partner, count]) => make("span", {}, personLink(reader, partner), ` (${count})`));
   const counts = [counted(who.mentions, "mention"), counted(who.chain.length, "event"), counted(who.quotes, "quote")];
   return [
     link("All characters", () => reader.go({ person: null })),
@@ -53,7 +53,7 @@ function castView(reader) {
   const who = reader.cast.get(reader.state.person), { all } = reader.cast;
   if (who) return personView(reader, who);
   if (!all.length) return [note(NO_CHARACTERS)];
-  const rows = (people) => list(people.map((own) => [personLink(reader, own), ` ${counted(own.mentions, "mention")}`]));
+  const rows = (people) => list(people.map((person) => [personLink(reader, person), ` ${counted(person.mentions, "mention")}`]));
   const more = link(`Show the other ${number(all.length - LISTED)}`, () => more.replaceWith(rows(all.slice(LISTED))));
   return [make("h2", {}, counted(all.length, "character")), saveButton(reader), rows(all.slice(0, LISTED)), all.length > LISTED ? more : ""];
 }

@@ -25,23 +25,30 @@ class Reader {
     return this.data.sentences[this.data.events[index]?.sentence]?.[1] ?? -1;
   }
 
+  // Listeners, since an `on...` handler that returns false would cancel the key or the click.
   listen() {
     const { $, article, text } = this;
     text.onclick = ({ target }) => {
       if (target.dataset.event) this.go({ event: Number(target.dataset.event), view: "event" }, { focus: true, scroll: false });
       else if (target.dataset.who) this.go({ person: Number(target.dataset.who), view: "cast" });
     };
-    $(".back").onclick = () => this.step(-1);
-    $(".forward").onclick = () => this.step(1);
-    $(".chapters").onchange = ({ target }) => this.openChapter(Number(target.value));
-    $(".who").onchange = ({ target }) => this.find({ character: target.value ? Number(target.value) : null });
-    $(".role").onchange = ({ target }) => this.find({ role: target.value });
-    $(".word").oninput = ({ target }) => this.find({ word: target.value, view: target.value ? "found" : "event" }, { replace: Boolean(this.state.word) });
-    $(".word").onkeydown = ({ key, shiftKey }) => key === "Enter" && this.step(shiftKey ? -1 : 1);
-    $(".tabs").onclick = ({ target }) => target.dataset.view && this.go({ view: target.dataset.view });
-    $(".ask").onclick = () => $("dialog").showModal();
-    $("dialog button").onclick = () => $("dialog").close();
-    for (const box of article.querySelectorAll("[data-shows]")) (box.onchange = () => article.classList.toggle(box.dataset.shows, box.checked))();
+    $(".back").addEventListener("click", () => this.step(-1));
+    $(".forward").addEventListener("click", () => this.step(1));
+    $(".chapters").addEventListener("change", ({ target }) => this.openChapter(Number(target.value)));
+    $(".who").addEventListener("change", ({ target }) => this.find({ character: target.value ? Number(target.value) : null }));
+    $(".role").addEventListener("change", ({ target }) => this.find({ role: target.value }));
+    $(".word").addEventListener("input", ({ target }) => this.find({ word: target.value, view: target.value ? "found" : "event" }, { replace: Boolean(this.state.word) }));
+    $(".word").addEventListener("keydown", ({ key, shiftKey, isComposing }) => {
+      if (key === "Enter" && !isComposing) this.step(shiftKey ? -1 : 1);
+    });
+    $(".tabs").addEventListener("click", ({ target }) => target.dataset.view && this.go({ view: target.dataset.view }));
+    $(".ask").addEventListener("click", () => $("dialog").showModal());
+    $("dialog button").addEventListener("click", () => $("dialog").close());
+    for (const box of article.querySelectorAll("[data-shows]")) {
+      const apply = () => article.classList.toggle(box.dataset.shows, box.checked);
+      box.addEventListener("change", apply);
+      apply();
+    }
     addEventListener("resize", () => this.lanes.update());
   }
 
@@ -83,12 +90,12 @@ class Reader {
   find(changes, options) {
     this.show({ ...this.state, ...changes });
     const { events } = this.found;
-    this.go({ event: events.find((own) => own >= this.state.event) ?? events[0] ?? this.state.event }, { scroll: true, ...options });
+    this.go({ event: events.find((index) => index >= this.state.event) ?? events[0] ?? this.state.event }, { scroll: true, ...options });
   }
 
   step(direction, options) {
     const { events } = this.found, { event } = this.state;
-    const next = direction > 0 ? events.find((own) => own > event) ?? events[0] : events.findLast((own) => own < event) ?? events.at(-1);
+    const next = direction > 0 ? events.find((index) => index > event) ?? events[0] : events.findLast((index) => index < event) ?? events.at(-1);
     if (next !== undefined) this.go({ event: next }, { scroll: true, ...options });
   }
 
@@ -104,7 +111,7 @@ class Reader {
   }
 
   showSentence(index) {
-    const { events, sentences } = this.data, earlier = events.findLastIndex((own) => own.sentence < index);
+    const { events, sentences } = this.data, earlier = events.findLastIndex((event) => event.sentence < index);
     let block = this.marks[earlier]?.closest("p, h2") ?? this.text.firstChild;
     while (block && !block.textContent.includes(sentences[index][0].slice(0, 20))) block = block.nextElementSibling;
     this.scrollTo(block ?? this.marks[earlier] ?? this.text.firstChild);

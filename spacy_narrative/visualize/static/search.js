@@ -6,9 +6,9 @@ const query = (word) => plain(word).trim().replace(/\s+/g, " ");
 function search(reader) {
   const { events, sentences } = reader.data, { role } = reader.state;
   const [who, word] = [reader.cast.get(reader.state.character), query(reader.state.word)];
-  const fills = ([own]) => own === role || (role === "oblique" && own !== "agent" && own !== "patient");
+  const fills = ([part]) => part === role || (role === "oblique" && part !== "agent" && part !== "patient");
   const fitting = who
-    ? who.chain.filter(([, own]) => !role || own === role).map(([index]) => index)
+    ? who.chain.filter(([, part]) => !role || part === role).map(([index]) => index)
     : [...events.keys()].filter((index) => !role || events[index].roles.some(fills));
   if (!word) return { events: fitting, sentences: [] };
   reader.plainSentences ??= sentences.map(([text]) => plain(text));
@@ -16,7 +16,7 @@ function search(reader) {
   const places = reader.plainSentences.map((text) => (text.includes(word) ? text.search(start) : -1));
   const found = [], nearest = new Map(), byVerb = new Set();
   for (const index of fitting) {
-    const { lemma, sentence, at } = events[index], distance = (own) => Math.abs(own - places[sentence] - word.length / 2);
+    const { lemma, sentence, at } = events[index], distance = (offset) => Math.abs(offset - places[sentence] - word.length / 2);
     if (lemma === word) {
       found.push(index);
       byVerb.add(sentence);
@@ -25,8 +25,8 @@ function search(reader) {
     }
   }
   for (const [sentence, index] of nearest) if (!byVerb.has(sentence)) found.push(index);
-  const others = who || role ? [] : [...places.keys()].filter((own) => places[own] >= 0 && !nearest.has(own) && !byVerb.has(own));
-  return { events: found.sort((a, b) => a - b), sentences: others.map((own) => [own, places[own], word.length]) };
+  const others = who || role ? [] : [...places.keys()].filter((sentence) => places[sentence] >= 0 && !nearest.has(sentence) && !byVerb.has(sentence));
+  return { events: found.sort((a, b) => a - b), sentences: others.map((sentence) => [sentence, places[sentence], word.length]) };
 }
 
 function foundView(reader) {

@@ -14,9 +14,9 @@ function drawLines() {
 }
 
 tellings.onclick = ({ target }) => {
-  const own = links.map(([left, right]) => [marks[0][left], marks[1][right]]).filter((pair) => pair.includes(target)).flat();
+  const linked = links.map(([left, right]) => [marks[0][left], marks[1][right]]).filter((pair) => pair.includes(target)).flat();
   for (const mark of tellings.querySelectorAll(".lit")) mark.classList.remove("lit");
-  for (const mark of own) mark.classList.add("lit");
-  own.find((mark) => mark !== target)?.scrollIntoView({ block: "nearest" });
+  for (const mark of linked) mark.classList.add("lit");
+  linked.find((mark) => mark !== target)?.scrollIntoView({ block: "nearest" });
 };
 new ResizeObserver(drawLines).observe(tellings);
