@@ -28,12 +28,14 @@ def _annotated(
 
 
 def _write(rows: list[dict[str, Any]], columns: Sequence[str], output: Path | None, what: str) -> None:
-    from ..formats.row_writers import csv_text, write_rows
+    from ..formats.row_writers import write_csv, write_rows
 
-    if output is None:
-        sys.stdout.writelines(map(json_line, rows) if what == "quotes" else [csv_text(rows, columns)])
-    else:
+    if output is not None:
         write_rows(output, rows, columns)
+    elif what == "quotes":
+        sys.stdout.writelines(map(json_line, rows))
+    else:
+        write_csv(None, lambda: rows, columns)
     say(f"{len(rows):,} {what}.")
 
 

@@ -1,8 +1,7 @@
 """The commands that read stories with candidate endings."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +10,7 @@ from typer import Argument, Option
 from ..annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
 from ..errors import InputError
 from ..formats.documents import ReadOptions
-from ..formats.files import json_line, write_json
+from ..formats.files import atomic, json_line, write_json
 from ..formats.stories import read_stories
 from ..formats.whole_stories import read_whole_stories
 from .output import check_output, emit, say
@@ -84,13 +83,14 @@ def compare(
         write_json(output, result)
 
 
-def _leaderboard(answers: Iterable[tuple[Any, int]]) -> str:
-    from ..formats.writers import as_text_cell
+def _write_predictions(answers: Iterable[tuple[Any, int]], output: Path | None) -> None:
+    """In the form that Story Cloze's leaderboard takes."""
+    from ..formats.row_writers import write_csv
 
-    text = io.StringIO()
-    rows = [("InputStoryid", "AnswerRightEnding"), *((as_text_cell(id), best + 1) for id, best in answers)]
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+    columns = ("InputStoryid", "AnswerRightEnding")
+    rows = [dict(zip(columns, (id, best + 1))) for id, best in answers]
+    with atomic(output) if output else nullcontext() as draft:
+        write_csv(draft, lambda: rows, columns, line_end="\n")
 
 
 def evaluate(
@@ -117,10 +117,7 @@ def evaluate(
             raise InputError.at(file, None, "has no labels to compare scorers by. Give one --scorer.")
         say("The stories have no labels, so these are predictions.")
         docs = endings.score_stories(load_scorer(names[0]), stories)
-        emit(
-            [_leaderboard((story.id, _best(doc._.ending_scores)) for doc, story in zip(docs, stories))],
-            output,
-        )
+        _write_predictions(((story.id, _best(doc._.ending_scores)) for doc, story in zip(docs, stories)), output)
         return
     scorers = [load_scorer(name) for name in names]
     results = [

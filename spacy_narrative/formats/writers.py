@@ -1,6 +1,5 @@
 """Writing event records as JSON lines, CSV, Parquet or a DocBin."""
 
-import csv
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import Any
 from spacy.tokens import DocBin
 from spacy.util import minibatch
 
-from ..errors import InputError
 from .exported import FLAGS, HEADS, PHRASES, ROLES, SITUATION, VECTORS, ExportedEvent, ExportedRole
 from .files import json_line
+from .row_writers import check_format, write_csv, write_parquet
 
 Records = Callable[[], Iterable[ExportedEvent]]
 """Gives the records from the start, each time it is called."""
@@ -19,15 +18,6 @@ Writer = Callable[[Path, Records, Sequence[str]], None]
 """Also takes the optional fields that the records have, since a table names its columns even when it is empty."""
 DOCBIN = ".spacy"
 _ROW_GROUP = 2000
-_FORMULA_STARTS = tuple("=+-@\t\r\n＝＋－＠")
-
-
-def as_text_cell(value: Any) -> Any:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_risky = isinstance(value, str) and (
-        value.startswith(_FORMULA_STARTS) or value.lstrip().startswith(_FORMULA_STARTS)
-    )
-    return f"'{value}" if is_risky else value
 
 
 def _vectors(record: ExportedEvent) -> dict[str, list[float]]:
@@ -61,7 +51,7 @@ def _csv_row(record: ExportedEvent) -> dict[str, object]:
     row["character_ids"] = " | ".join(map(str, record["character_ids"]))
     row.update({f"meta_{key}": value for key, value in record["meta"].items()})
     return {
-        name: as_text_cell(json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value)
+        name: json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
         for name, value in row.items()
     }
 
@@ -72,10 +62,7 @@ def _write_csv(path: Path, records: Records, optional: Sequence[str]) -> None:
     columns += ["characters", *(f"{role[:-1]}_characters" for role in ROLES), "sentence", "sentence_start"]
     columns += [*meta, *optional, "sentence_is_excerpt", *PHRASES, "content", "weights"]
     columns += ["character_ids", *(f"{role[:-1]}_character_ids" for role in ROLES), *SITUATION]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, columns)
-        writer.writeheader()
-        writer.writerows(map(_csv_row, records()))
+    write_csv(path, lambda: map(_csv_row, records()), columns)
 
 
 def event_schema(optional: Sequence[str] = ()) -> Any:
@@ -110,13 +97,10 @@ def event_schema(optional: Sequence[str] = ()) -> Any:
 
 def _write_parquet(path: Path, records: Records, optional: Sequence[str]) -> None:
     import pyarrow
-    from pyarrow import parquet
 
     schema = event_schema(optional)
     rows = ({**record, "meta": json.dumps(record["meta"], ensure_ascii=False)} for record in records())
-    with parquet.ParquetWriter(path, schema) as writer:
-        for group in minibatch(rows, _ROW_GROUP):
-            writer.write_table(pyarrow.Table.from_pylist(group, schema))
+    write_parquet(path, (pyarrow.Table.from_pylist(group, schema) for group in minibatch(rows, _ROW_GROUP)), schema)
 
 
 def write_docbin(path: Path, parts: Iterable[bytes]) -> None:
@@ -130,6 +114,5 @@ WRITERS: dict[str, Writer] = {".jsonl": _write_jsonl, ".csv": _write_csv, ".parq
 
 
 def format_of(path: Path) -> str:
-    if path.suffix.lower() not in (*WRITERS, DOCBIN):
-        raise InputError.at(path, None, f"names no format. End the name in one of: {', '.join(WRITERS)}, {DOCBIN}.")
+    check_format(path, (*WRITERS, DOCBIN))
     return path.suffix.lower()
