@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from ..errors import InputError, logger
 from .rows import Columns, FileRow, column_key
@@ -65,10 +66,10 @@ def no_header(source: Source, readings: Sequence[Sequence[list[str]]], columns: 
 
 
 def with_header(
-    source: Source, rows: Iterator[Cells], columns: Columns, *, short_rows_are_usual: bool = False
+    source: Source, rows: Iterator[Cells | InputError], columns: Columns, *, short_rows_are_usual: bool = False
 ) -> Iterator[FileRow | InputError]:
     """The rows after the first, which is the header."""
-    header_line, cells = next(rows)
+    header_line, cells = cast(Cells, next(rows))
     header = [cell.strip() for cell in cells[: _width(cells)]]
     by_key: dict[str, list[str]] = {}
     for name in filter(None, header):
@@ -77,7 +78,11 @@ def with_header(
         if len(names) > 1 and (key not in names or len(set(names)) < len(names)):
             raise source.error(f"two columns are named {key!r}. Rename or remove one.", header_line)
     advice = "Quote any field that holds the delimiter or a line break."
-    for line, cells in rows:
+    for row in rows:
+        if isinstance(row, InputError):
+            yield row
+            continue
+        line, cells = row
         filled = _width(cells)
         if not filled or (filled == len(header) and [cell.strip() for cell in cells[:filled]] == header):
             continue

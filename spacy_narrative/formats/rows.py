@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from ..errors import InputError
 
+BYTES_A_CHARACTER = 3
+"""At most, in prose."""
 _LONGEST_NAME = 200
 _NAMES_SHOWN = 20
 

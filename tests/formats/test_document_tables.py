@@ -165,12 +165,12 @@ def test_a_given_encoding_is_used_and_a_bad_byte_costs_one_line(saved):
 def test_a_folders_links_are_followed_once(saved, tmp_path, caplog):
     for folder in ("in", "far"):
         (tmp_path / folder).mkdir()
-    for name in ("in/a.txt", "far/b.txt", "in/c.pdf", "in/~$open.docx", "beside.txt"):
+    for name in ("in/a.txt", "far/b.txt", "in/c.rtf", "in/~$open.docx", "beside.txt"):
         saved(name, name)
     for name, target in {"link": "far", "loop": "in", "up": "."}.items():
         (tmp_path / "in" / name).symlink_to(tmp_path / target)
     assert [document.text for document in read_documents(tmp_path / "in")] == ["in/a.txt", "far/b.txt"]
-    assert "c.pdf. PDF is not read" in caplog.text and "up: passing over this link" in caplog.text
+    assert "c.rtf. RTF is not read" in caplog.text and "up: passing over this link" in caplog.text
 
 
 def test_standard_input_is_read_anew_each_time(monkeypatch):
