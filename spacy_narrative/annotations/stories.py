@@ -23,8 +23,9 @@ def check_endings(endings: Sequence[str]) -> None:
         raise InputError('The endings must be a list of strings, such as ["He won.", "He lost."].')
     limits.check_limit("The number of endings", len(endings), limits.MAX_ENDINGS, "Score them in groups.")
     for number, ending in enumerate(endings, 1):
-        if not ending.strip():
-            raise InputError(f"Ending {number} is empty. Give it some text, or leave it out.")
+        if not any(map(str.isalnum, ending)):
+            problem = "has no words" if ending.strip() else "is empty"
+            raise InputError(f"Ending {number} {problem}. Give it some text, or leave it out.")
         limits.check_limit(f"The length of ending {number}", len(ending), limits.MAX_SENTENCE_CHARS, "Shorten it.")
 
 

@@ -2,8 +2,10 @@ import json
 
 import numpy
 import pytest
+import spacy
 from conftest import SAMPLE, cli, python
 
+from spacy_narrative import make_story
 from spacy_narrative.datasets import locate
 from spacy_narrative.errors import InputError
 from spacy_narrative.evaluation import comparison, endings, metrics
@@ -134,3 +136,17 @@ def test_stories_with_no_ids_pair_by_position(tmp_path, saved):
     assert pair(first, saved("story\nUn.\nDeux.\n", "c.csv")) == ["Un.", "Deux."]
     with pytest.raises(InputError, match="lacks 1 of"):
         pair(first, saved("text\nUn.\n", "d.csv"))
+
+
+@pytest.mark.parametrize("ending", [".", "...", "…", " “ ” ", "_"])
+def test_an_ending_with_no_words_is_refused(saved, full, ending):
+    story = {**STORY, "endings": ["1901.", ending], "label": 0}
+    with pytest.raises(InputError, match="Ending 2 has no words"):
+        make_story(spacy.blank("en"), story["story"], story["endings"])
+    doc = full.make_doc(story["story"])
+    doc._.endings = story["endings"]
+    with pytest.raises(InputError, match="Ending 2 has no words"):
+        full.get_pipe("ending_scorer")(doc)
+    for command in (["score"], ["score", "--coherence"], ["evaluate"], ["render"]):
+        result = cli(*command, saved(json.dumps(story), "a.jsonl"))
+        assert result.exit_code == 1 and "line 1: Ending 2 has no words" in result.stderr
