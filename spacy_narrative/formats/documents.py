@@ -1,4 +1,4 @@
-"""Documents from text files, books, web pages, tables, JSON lines and Gigaword."""
+"""Documents from text files, books, PDFs, web pages, tables, JSON lines and Gigaword."""
 
 import os
 import sqlite3
@@ -11,21 +11,25 @@ from typing import Any
 from ..errors import InputError, logger
 from . import gigaword
 from .delimited import starts_with_header
+from .epub import epub_paragraphs
 from .folders import list_files
 from .gutenberg import books_in
 from .kinds import TABLES, kind_of
 from .markdown import read_markdown
+from .matter import mark_matter
 from .outputs import is_own_output
+from .pdf import pdf_paragraphs
 from .prose import Prose, Range, join_paragraphs
 from .rows import Columns, FileRow, column_key
 from .sources import Source, check_encoding, open_source
 from .tables import or_raise, rows_in
-from .web import epub_paragraphs, html_paragraphs
+from .typography import join_drop_caps
+from .web import html_paragraphs
 from .word import docx_paragraphs
 
 StrPath = str | os.PathLike[str]
 _ID_KEYS = ("id", "docid", "documentid")
-_EXTRACTORS = {"html": html_paragraphs, "epub": epub_paragraphs, "docx": docx_paragraphs}
+_EXTRACTORS = {"html": html_paragraphs, "epub": epub_paragraphs, "docx": docx_paragraphs, "pdf": pdf_paragraphs}
 _REPEATED_IDS_SHOWN = 10
 
 
@@ -121,9 +125,12 @@ def _prose(source: Source) -> Prose:
     kind = kind_of(source)
     if kind not in _EXTRACTORS:
         return read_markdown(source.whole()) if kind == "markdown" else Prose(source.whole())
-    prose = join_paragraphs(_EXTRACTORS[kind](source))
+    paragraphs = _EXTRACTORS[kind](source)
+    join_drop_caps(paragraphs)
+    mark_matter(paragraphs)
+    prose = join_paragraphs(source.name, paragraphs)
     if not prose.text:
-        raise source.error("holds no text outside its scripts, pictures and navigation. Check the file.")
+        raise source.error("holds no text outside its scripts, pictures, navigation and hidden parts. Check the file.")
     return prose
 
 

@@ -5,22 +5,22 @@ from typing import Literal
 
 from .sources import Source
 
-Kind = Literal["text", "markdown", "html", "epub", "docx", "gigaword", "delimited", "json", "xlsx", "parquet"]
+Kind = Literal["text", "markdown", "html", "epub", "docx", "pdf", "gigaword", "delimited", "json", "xlsx", "parquet"]
 TABLES: tuple[Kind, ...] = ("delimited", "json", "xlsx", "parquet")
 BY_SUFFIX: dict[str, Kind] = {
     **{".txt": "text", ".text": "text", ".md": "markdown", ".markdown": "markdown", ".epub": "epub", ".docx": "docx"},
-    **{".html": "html", ".htm": "html", ".xhtml": "html", ".csv": "delimited", ".tsv": "delimited"},
+    **{".html": "html", ".htm": "html", ".xhtml": "html", ".csv": "delimited", ".tsv": "delimited", ".pdf": "pdf"},
     **{".jsonl": "json", ".ndjson": "json", ".json": "json", ".xlsx": "xlsx", ".parquet": "parquet"},
 }
 NOT_READ = {
-    ".pdf": "PDF is not read. Convert it to text, as with pdftotext, or to EPUB or DOCX.",
     ".rtf": "RTF is not read. Convert it to DOCX or text.",
-    **dict.fromkeys((".doc", ".xls"), "The old Office format is not read. Save it as DOCX, xlsx or CSV."),
+    **dict.fromkeys(
+        (".doc", ".xls"), "The old Office format is not read, nor a file with a password. Save it as DOCX, xlsx or CSV."
+    ),
     **dict.fromkeys((".odt", ".ods"), "OpenDocument is not read. Save it as DOCX, xlsx or CSV."),
     **dict.fromkeys((".mobi", ".azw", ".azw3"), "Kindle's format is not read. Convert it to EPUB."),
 }
 _SIGNATURES = {
-    ".pdf": rb"\s*%PDF-",
     ".rtf": rb"\s*\{\\rtf",
     ".doc": rb"\xd0\xcf\x11\xe0",
     ".odt": rb"PK.{28}mimetypeapplication/vnd\.oasis",
@@ -43,6 +43,8 @@ def kind_of(source: Source) -> Kind | None:
             if any(name.startswith(start) for name in source.archive.namelist()):
                 return kind
         raise source.error("is a zip, but no xlsx, DOCX or EPUB file. Unpack it, and give its folder.")
+    if source.first_bytes.lstrip().startswith(b"%PDF-") or named == "pdf":
+        return "pdf"
     if source.first_bytes.startswith(b"PAR1\x15") or named == "parquet":
         return "parquet"
     if named in ("epub", "docx"):

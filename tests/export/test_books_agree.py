@@ -61,7 +61,7 @@ def gist(records):
     return [
         [
             *(record[flag] for flag in flags),
-            *([own["head"].replace("’", "'") for own in record[role]] for role in roles),
+            *([part["head"].replace("’", "'") for part in record[role]] for role in roles),
         ]
         for record in records
     ]

@@ -9,7 +9,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sample_files import epub, html_body, page, parquet_bytes, word, written, zipped
+from sample_files import epub, html_body, page, parquet_bytes, pdf, word, word_xml, written, zipped
 
 from spacy_narrative import limits, read_documents
 from spacy_narrative.errors import InputError
@@ -71,6 +71,7 @@ def test_a_book_is_known_without_its_name_and_in_a_gzip(read, suffix):
 
 
 SOUND = {suffix: make(STORY) for suffix, make in MAKERS.items()} | {"parquet": parquet_bytes([{"text": "Ann ran."}])}
+SOUND["pdf"] = pdf([("Ann ran.", 50, 700, 10)])
 SOUND = {suffix: content if isinstance(content, bytes) else content.encode() for suffix, content in SOUND.items()}
 
 
@@ -110,6 +111,17 @@ def test_a_cut_file_gets_a_message(read, suffix, share):
         ("<html><body><p>Ann ran.</body></html><p>Bo sat.", "Ann ran.\n\nBo sat."),
         ('<meta charset="windows-1252"><p>“Zoë”'.encode("cp1252"), "“Zoë”"),
         ("<p>Zoë ran.".encode("utf-16"), "Zoë ran."),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=macintosh">“Go.”'.encode("mac-roman"), "“Go.”"),
+        ('<?xml version="1.0" encoding="iso-8859-2"?><p>Łukasz'.encode("latin2"), "Łukasz"),
+        ('<meta charset="iso-8859-1"><p>“Zoë”'.encode("cp1252"), "“Zoë”"),
+        ('<meta charset="iso-8859-1"><p>“Zoë”'.encode(), "“Zoë”"),
+        ("<p>Ann didn&#146;t &lbrace;run&rbrace;&period;", "Ann didn’t {run}."),
+        ('<title/><p hidden=""/><p>Ann<a id="x"/><br/>ran.<textarea/> <![CDATA[1<2]]>', "Ann\nran. 1<2"),
+        ("<p>Ann wan&shy;dered\u2060—far.", "Ann wandered—far."),
+        ('<p>Ann <span class="footnote">Ed. lied.</span>ran.<aside role="doc-footnote">No.</aside>', "Ann ran."),
+        ('<h1><img alt="The Mill"></h1><p><img alt="A mill">Ann ran.', "The Mill\n\nAnn ran."),
+        ('<p><a href="#a">I</a><p><a href="#b">II</a><p><a href="#c">III</a><p>Ann <a href="#d">ran</a>.', "Ann ran."),
+        ('<section role="doc-endnotes"><p>Ann ran.</section>', "Ann ran."),
     ],
 )
 def test_a_page_gives_what_a_reader_sees(read, html, text):
@@ -229,7 +241,8 @@ LOCK = '<encryption><CipherReference URI="text/page%200.xhtml"/></encryption>'
 @pytest.mark.parametrize(
     "content, name, message",
     [
-        (b"%PDF-1.7\n1 0 obj", "a.txt", "PDF is not read. Convert it to text"),
+        (b"%PDF-1.7\n1 0 obj", "a.txt", "not a readable PDF"),
+        (word_xml("<w:altChunk/>"), "a.docx", "Open it in Word"),
         (rb"{\rtf1\ansi Ann ran.}", "a.rtf", "RTF is not read. Convert it to DOCX"),
         (b"\xd0\xcf\x11\xe0\0\0", "a.doc", "old Office format"),
         (zipped({"mimetype": "application/vnd.oasis.opendocument.text"}), "a.odt", "OpenDocument"),
