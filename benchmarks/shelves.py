@@ -44,21 +44,21 @@ def _apart(work: Callable[..., dict[str, Any]], *arguments: Any) -> dict[str, An
 
 
 def _searches(folder: Path) -> dict[str, Any]:
-    shelf, seconds, found = Collection.from_disk(folder), [], []
-    queries = [shelf.hit(row) for row in range(0, _MILLION, _MILLION // _QUERIES)][:_QUERIES]
-    shelf.search(queries[0])
+    collection, seconds, found = Collection.from_disk(folder), [], []
+    queries = [collection.hit(row) for row in range(0, _MILLION, _MILLION // _QUERIES)][:_QUERIES]
+    collection.search(queries[0])
     for query in queries:
         start = time.perf_counter()
-        found.append({hit.row for hit in shelf.search(query, 10)})
+        found.append({hit.row for hit in collection.search(query, 10)})
         seconds.append(time.perf_counter() - start)
-    vectors = shelf.shelf.vectors
+    vectors = collection.data.vectors
     exact = nearest.product(vectors, vectors[[query.row for query in queries]].astype(numpy.float32).T).T
-    recall = numpy.mean([len(own.intersection(nearest.best_places(row, 10))) / 10 for own, row in zip(found, exact)])
+    recall = numpy.mean([len(hits.intersection(nearest.best_places(row, 10))) / 10 for hits, row in zip(found, exact)])
     return {"events": len(vectors), "n": len(queries), "ms": 1000 * numpy.median(seconds), "recall": recall}
 
 
 def search() -> dict[str, Any]:
-    plots, rng = _plots().shelf, numpy.random.default_rng(0)
+    plots, rng = _plots().data, numpy.random.default_rng(0)
     real, counts = plots.vectors.astype(numpy.float32), numpy.bincount(numpy.arange(_MILLION) % len(plots.documents))
     large = replace(
         plots,
@@ -68,12 +68,12 @@ def search() -> dict[str, Any]:
         sketch=plots.sketch[:0],
     )
     with tempfile.TemporaryDirectory() as folder:
-        Collection(shelf=large).to_disk(folder)
+        Collection(data=large).to_disk(folder)
         return _apart(_searches, Path(folder))
 
 
 def _alignment() -> dict[str, Any]:
-    real, rng = Collection.from_disk(_PLOTS).shelf.vectors.astype(numpy.float32), numpy.random.default_rng(0)
+    real, rng = Collection.from_disk(_PLOTS).data.vectors.astype(numpy.float32), numpy.random.default_rng(0)
     left = numpy.resize(real, (_NOVEL_EVENTS, real.shape[1]))
     right, sentences = normalize(left + _blends(real, len(left), rng)), numpy.arange(len(left)) // 3
     return {
@@ -90,4 +90,4 @@ def alignment() -> dict[str, Any]:
 
 def schemas() -> dict[str, Any]:
     plots = _plots()
-    return {"n": len(plots), "events": len(plots.shelf.events), "seconds": timeit(plots.schemas, number=1)}
+    return {"n": len(plots), "events": len(plots.data.events), "seconds": timeit(plots.schemas, number=1)}

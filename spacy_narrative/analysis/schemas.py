@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
 from ..extraction.characters.phrases import PRONOUN_FORMS
-from ..formats.shelf import Shelf
+from ..formats.collection import CollectionData
 from .results import Hit, Record, Schema, Step
 from .steps import NO_STEP, find_steps
 
@@ -113,15 +113,15 @@ def _schemas(steps: list[Step], has: csr_array, min_support: int) -> Iterator[Sc
             yield Schema(", ".join(own[place].label for place in sorted(main)), own, support)
 
 
-def induce_schemas(shelf: Shelf, make_hits: MakeHits, min_support: int, progress: bool) -> list[Schema]:
-    stories = numpy.repeat(numpy.arange(len(shelf.documents)), shelf.documents["events"].to_numpy())
-    labels = find_steps(shelf.vectors, stories, min_support, progress) if len(stories) else stories
+def induce_schemas(data: CollectionData, make_hits: MakeHits, min_support: int, progress: bool) -> list[Schema]:
+    stories = numpy.repeat(numpy.arange(len(data.documents)), data.event_counts)
+    labels = find_steps(data.vectors, stories, min_support, progress) if len(stories) else stories
     rows, steps = numpy.flatnonzero(labels != NO_STEP), []
     if labels.max(initial=0) < 1:
         return []
     by_step = rows[numpy.argsort(labels[rows], kind="stable")]
     for own in numpy.split(by_step, numpy.bincount(labels[rows]).cumsum()[:-1]):
-        vectors = shelf.vectors[own].astype(numpy.float32)
+        vectors = data.vectors[own].astype(numpy.float32)
         scores = vectors @ (total := vectors.sum(axis=0)) / numpy.linalg.norm(total)
         order = numpy.argsort(-scores, kind="stable")
         steps.append(_step(make_hits(own[order], scores[order].clip(max=1))))

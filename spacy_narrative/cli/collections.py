@@ -82,15 +82,11 @@ def index(
     from dataclasses import replace
 
     from ..analysis.collection import SETTINGS, Collection
-    from ..formats.shelf import is_shelf
 
-    collection = Collection.from_disk(output) if is_shelf(output) else Collection()
-    settings, reading = (
-        replace(SETTINGS, pipeline=pipeline, events=events),
-        ReadOptions(text_column, id_column, encoding),
-    )
+    collection, settings = Collection(), replace(SETTINGS, pipeline=pipeline, events=events)
+    reading = ReadOptions(text_column, id_column, encoding)
     tally = collection.index(paths, settings, reading, output, processes=processes, ray=ray, restart=restart)
-    say(f"{tally} The collection has {len(collection):,} documents and {len(collection.shelf.events):,} events.")
+    say(f"{tally} The collection has {len(collection):,} documents and {len(collection.data.events):,} events.")
     if not tally.is_clean:
         raise Exit(1)
 
@@ -124,9 +120,9 @@ def search(
 
     if (phrase is None) == (event is None):
         raise InputError("Give either a phrase or --event.")
-    shelf = _open(collection, output, pipeline)
-    query = phrase or "" if event is None else shelf.hit(event)
-    hits = shelf.search(query, count, character=character, role=role, realis=realis, meta=_fields(meta or []))
+    opened = _open(collection, output, pipeline)
+    query = phrase or "" if event is None else opened.hit(event)
+    hits = opened.search(query, count, character=character, role=role, realis=realis, meta=_fields(meta or []))
     _report(of_hits(hits), output, _page(hits, phrase or f"Like event {event}"), "No event fits.")
 
 
@@ -166,8 +162,8 @@ def align(
     sides = list(annotated(documents, Settings(pipeline, events=events, vectors=True)))
     docs = [doc for _, doc in sides]
     matches = alignment.align(*docs)
-    ours, theirs = (dict(zip(doc._.events, event_records(own, doc, vectors=False))) for own, doc in sides)
-    listing = of_matches([Match(ours[own.left], theirs[own.right], own.score) for own in matches])
+    ours, theirs = (dict(zip(doc._.events, event_records(text, doc, vectors=False))) for text, doc in sides)
+    listing = of_matches([Match(ours[match.left], theirs[match.right], match.score) for match in matches])
     names = left.name, right.name
     _report(listing, output, lambda: alignment_page(matches, docs, "Two tellings", names), "They share no events.")
 

@@ -13,7 +13,7 @@ import typer
 
 from ..errors import InputError, NarrativeError, NarrativeWarning, logger
 from ..formats.files import atomic
-from ..formats.outputs import check_outside, check_spares, holds
+from ..formats.outputs import check_outside, check_outside_collections, check_spares, holds
 
 P = ParamSpec("P")
 _NOT_INPUTS = {"output", "texts", "text_column", "id_column", "encoding", "kinds", "row", "ray", "precision"}
@@ -28,9 +28,11 @@ def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
     say(f"Warning: {message}")
 
 
-def _spare_inputs(arguments: dict[str, Any], *, is_step: bool) -> None:
+def _spare_inputs(arguments: dict[str, Any], *, is_step: bool, writes_collection: bool) -> None:
     """Refuse an --output that would replace what any other argument names. Every command passes through here."""
     output = arguments.get("output")
+    for written in filter(None, (None if writes_collection else output, arguments.get("texts"))):
+        check_outside_collections(Path(written))
     if output is None:
         return
     values = [value for name, value in arguments.items() if name not in _NOT_INPUTS]
@@ -64,7 +66,7 @@ def friendly(command: Callable[P, None], *, is_step: bool = False) -> Callable[P
             with warnings.catch_warnings():
                 warnings.simplefilter("always", NarrativeWarning)
                 warnings.showwarning = _show_warning
-                _spare_inputs(kwargs, is_step=is_step)
+                _spare_inputs(kwargs, is_step=is_step, writes_collection=command.__name__ == "index")
                 command(*args, **kwargs)
                 sys.stdout.flush()
         except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -17,6 +17,7 @@ from ..formats.documents import Document
 from ..pipeline.loading import PARSER, load_parser
 from ..pipeline.parsing import check_prose, run_by_paragraph
 from ..pipeline.stock import pipes_made_by
+from .provenance import weights_of
 from .records import WHOLE_SENTENCE_CHARS, event_records, pack, pack_entry, place_of
 
 
@@ -44,14 +45,16 @@ class Settings:
     linker: str | None = None
     cast: Cast | None = None
     """Read already, so that every worker has it, and a run does not resume with another."""
-    as_shelf: bool = False
+    as_collection: bool = False
 
 
 class Result(NamedTuple):
     payloads: list[bytes]
-    """One packed record an event; with `as_docs` one DocBin; with `as_shelf` one packed entry a document."""
+    """One packed record an event; with `as_docs` one DocBin; with `as_collection` one entry a document."""
     errors: list[str]
     notices: list[str]
+    weights: dict[str, str]
+    """What made the payloads, as `weights_of` gives it. Empty if no document reached the pipeline."""
 
 
 def build_pipeline(settings: Settings) -> Language:
@@ -110,19 +113,19 @@ class Annotator:
         return docs
 
     def __call__(self, batch: Batch) -> Result:
-        result = Result([], [str(item) for item in batch if isinstance(item, InputError)], [])
+        result = Result([], [str(item) for item in batch if isinstance(item, InputError)], [], {})
         tasks = list(_prose_only((item for item in batch if isinstance(item, Task)), result.errors))
         docs = DocBin(store_user_data=True)
         if tasks:
-            self.nlp  # noqa: B018  (a pipeline that fails to load is no document's fault)
+            result.weights.update(weights_of(self.nlp))  # a pipeline that fails to load is no document's fault
         for (document, text_file), doc in self._survivors(tasks, result.errors):
             if self.settings.as_docs:
                 doc.user_data.update(doc_id=document.id, meta=_for_msgpack(document.meta), offset=document.offset)
                 doc.user_data.update({"text_file": text_file} if text_file else {})
                 docs.add(doc)
                 continue
-            if self.settings.as_shelf:
-                result.payloads.append(pack_entry(document, doc))
+            if self.settings.as_collection:
+                result.payloads.append(pack_entry(document, doc, result.weights))
                 continue
             excerpts = 0
             for record in event_records(document, doc, vectors=self.settings.vectors):

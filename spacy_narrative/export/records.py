@@ -15,10 +15,11 @@ from ..annotations.views import get_chapters, get_events, get_quotes, get_story_
 from ..extraction.text.marks import LINE_END
 from ..extraction.text.sentences import sentences_of
 from ..extraction.text.tokens import MARKUP_TAG
+from ..formats.collection import Entry, text_digest
 from ..formats.documents import Document
 from ..formats.exported import FORMAT, HEADS, PHRASES, ROLES, VECTORS, ExportedEvent
 from ..formats.prose import Range
-from ..formats.shelf import Entry, text_digest
+from .provenance import versioned
 
 # Repeating a sentence for each of its events is quadratic, so a longer one is given whole only once.
 WHOLE_SENTENCE_CHARS = 2_000
@@ -99,14 +100,16 @@ def unpack(payload: bytes) -> ExportedEvent:
     return cast(ExportedEvent, {**record, "meta": json.loads(record["meta"])})
 
 
-def pack_entry(document: Document, doc: Doc) -> bytes:
+def pack_entry(document: Document, doc: Doc, weights: dict[str, str]) -> bytes:
     """All that a collection keeps of one document."""
     events, meta = get_events(doc), json.dumps(document.meta, ensure_ascii=False)
+    if events and events[0].weights:  # in a pipeline with no extractor, another component has run one
+        weights = {**weights, "event_extractor": versioned(events[0].weights)}
     entry = Entry(
         doc_id=document.id,
         meta=meta,
         digest=text_digest(document.text),
-        weights=events[0].context_weights if events else None,
+        weights=weights,
         story_vector=get_story_vector(doc),
         events=[{**record, "meta": meta} for record in event_records(document, doc, vectors=False)],
         vectors=normalize([event.context_vector for event in events]).astype(numpy.float16) if events else None,

@@ -1,7 +1,6 @@
 """A run over a corpus: read, batch, annotate, journal, write."""
 
 import hashlib
-import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,15 +14,16 @@ from pathlib import Path
 from spacy.language import Language
 from tqdm import tqdm
 
-from ..errors import InputError
+from ..errors import InputError, ModelError
 from ..formats.documents import Document, ReadOptions, UnreadRecords, scan_documents
 from ..formats.exported import VECTORS
+from ..formats.files import atomic, delete_drafts, locked, work_folder
 from ..formats.folders import list_files
 from ..formats.outputs import check_spares, without_output
 from ..formats.saved_texts import SavedTexts
 from ..formats.writers import DOCBIN, WRITERS, format_of, json_lines, write_docbin
 from .annotator import Annotator, Batch, Result, Settings, Task
-from .journal import Journal, journal_folder, open_journal
+from .journal import Journal, open_journal
 from .records import unpack
 from .workers import annotate
 
@@ -75,19 +75,17 @@ def input_files(paths: Sequence[Path], output: Path | None, reading: ReadOptions
     files = list_files(paths) if reading.takes_exports else without_output(list_files(paths), output)
     if output is not None:
         check_spares(output, [*paths, *files])
-        check_spares(journal_folder(output), files)
+        check_spares(work_folder(output), files)
     return files
 
 
 def _write(journal: Journal, output: Path, optional: Sequence[str]) -> None:
-    draft = journal.folder / "draft"  # here, so that a kill leaves nothing beside the journal
-    if (suffix := format_of(output)) == DOCBIN:
-        write_docbin(draft, journal.payloads())
-    else:
-        WRITERS[suffix](draft, lambda: map(unpack, journal.payloads()), optional)
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
-    os.replace(draft, output)
+    delete_drafts(output)
+    with atomic(output) as draft:
+        if (suffix := format_of(output)) == DOCBIN:
+            write_docbin(draft, journal.payloads())
+        else:
+            WRITERS[suffix](draft, lambda: map(unpack, journal.payloads()), optional)
 
 
 class Run:
@@ -102,8 +100,13 @@ class Run:
         processes: int | None = None,
         ray: str | None = None,
         nlp: Language | None = None,
+        check_weights: Callable[[dict[str, str]], None] = lambda weights: None,
     ) -> None:
-        """`nlp` runs in this process, in place of the pipeline that the settings describe."""
+        """`nlp` runs in this process, in place of the pipeline that the settings describe.
+
+        `check_weights` sees each batch's weights before the batch is kept, and may raise.
+        """
+        self._check_weights, self._weights = check_weights, dict[str, str]()
         self.tally, self._batches = Tally(), _batches(documents, SavedTexts(texts) if texts else None)
         self._annotate: Callable[[Iterable[Batch]], Iterator[Result]] = (
             partial(annotate, settings, processes=processes, ray=ray)
@@ -114,12 +117,21 @@ class Run:
         self._described["cast"] = settings.cast and hashlib.sha256(ascii(settings.cast).encode()).hexdigest()[:12]
         self.progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)
 
-    def _count(self, batch: Batch, errors: list[str]) -> None:
-        for error in errors:
-            self.progress.write(f"Skipped: {error}", file=sys.stderr)
+    def _hold_to_weights(self, weights: dict[str, str]) -> None:
+        """The first batch, here or in the journal, fixes the weights for every worker and every later attempt."""
+        for name, used in weights.items():
+            if (fixed := self._weights.setdefault(name, used)) != used:
+                raise ModelError(
+                    f"This run began with the {name} {fixed!r}, and would go on with {used!r}. Give it and every "
+                    "worker the first, or add --restart to begin again."
+                )
+
+    def _count(self, batch: Batch, result: Result) -> None:
+        for line in (*result.notices, *(f"Skipped: {error}" for error in result.errors)):
+            self.progress.write(line, file=sys.stderr)
         unread = sum(isinstance(item, UnreadRecords) for item in batch)
-        self.tally.done += len(batch) - len(errors)
-        self.tally.failed += len(errors) - unread
+        self.tally.done += len(batch) - len(result.errors)
+        self.tally.failed += len(result.errors) - unread
         self.tally.unread_files += unread
         self.progress.update(len(batch))
 
@@ -130,20 +142,27 @@ class Run:
             under_way.append(batch)
             return batch
 
-        for result in self._annotate(map(noted, self._batches)):
-            batch = under_way.popleft()
-            yield batch, result
-            for notice in result.notices:
-                self.progress.write(notice, file=sys.stderr)
-            self._count(batch, result.errors)
+        with self.progress:
+            for result in self._annotate(map(noted, self._batches)):
+                batch = under_way.popleft()
+                self._check_weights(result.weights)
+                self._hold_to_weights(result.weights)
+                yield batch, result
+                self._count(batch, result)
+
+    def payloads(self) -> Iterator[bytes]:
+        """Run with no journal."""
+        return (payload for _, result in self.results() for payload in result.payloads)
 
     @contextmanager
-    def journalled(self, output: Path, *, restart: bool) -> Iterator[Journal]:
-        """Finish the run that the journal beside `output` has begun. The block writes the output from it."""
-        with self.progress, open_journal(output, self._described, restart=restart) as journal:
+    def journalled(self, output: Path, *, restart: bool, generation: int = 0) -> Iterator[Journal]:
+        """Finish the run that `open_journal` finds beside `output`. The block writes the output from the journal."""
+        with self.progress, open_journal(output, self._described, restart=restart, generation=generation) as journal:
             skipped = 0
             for skipped, batch in enumerate(islice(self._batches, journal.batches), 1):
-                self._count(batch, journal.errors_of(skipped - 1, _digest(batch)))
+                result = journal.result_of(skipped - 1, _digest(batch))
+                self._hold_to_weights(result.weights)
+                self._count(batch, result)
             if skipped < journal.batches:
                 raise journal.refusal("more documents")
             if skipped:
@@ -171,11 +190,9 @@ def extract(
     documents = scan_documents(input_files(paths, output, reading), reading)
     run = Run(documents, settings, texts=texts, processes=processes, ray=ray)
     if output is None:
-        with run.progress:
-            for _, result in run.results():
-                sys.stdout.writelines(json_lines(map(unpack, result.payloads)))
+        sys.stdout.writelines(json_lines(map(unpack, run.payloads())))
         return run.tally
-    with run.journalled(output, restart=restart) as journal:
+    with locked(output), run.journalled(output, restart=restart) as journal:
         if run.tally.done or run.tally.is_clean:  # a run that read nothing leaves an earlier output alone
             _write(journal, output, [*(VECTORS if settings.vectors else ()), *(["text_file"] if texts else [])])
     return run.tally

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.synchronize import Event
 from typing import Any
 
 import torch
@@ -17,6 +18,10 @@ from .cluster import Workers, connected
 
 _AHEAD = 2
 _LOST_WORKER = "A worker died, perhaps for lack of memory. Repeat the command with fewer --processes; it resumes."
+_NO_WORKER = (
+    "No worker could start. Each imports the script that started it, so a script must do its work under "
+    '`if __name__ == "__main__":`.'
+)
 _in_this_worker: Annotator
 """Set only in a worker process, and freed when that ends."""
 
@@ -35,7 +40,7 @@ def _in_order(futures: Iterable[Any], wait: Callable[[Any], Result], workers: in
     yield from map(wait, pending)
 
 
-def _start_process(settings: Settings, threads: int) -> None:
+def _start_process(settings: Settings, threads: int, started: Event) -> None:
     global _in_this_worker
 
     def follow_parent() -> None:
@@ -43,19 +48,21 @@ def _start_process(settings: Settings, threads: int) -> None:
         parent.join()
         os._exit(1)  # a parent that was killed cannot stop its workers
 
+    started.set()
     _in_this_worker = Annotator(settings)
     torch.set_num_threads(threads)
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
 def _on_processes(settings: Settings, batches: Iterable[Batch], count: int) -> Iterator[Result]:
-    threads = max(1, torch.get_num_threads() // count)
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_process, (settings, threads))
+    threads, context = max(1, torch.get_num_threads() // count), multiprocessing.get_context("spawn")
+    started = context.Event()
+    pool = ProcessPoolExecutor(count, context, _start_process, (settings, threads, started))
     try:
         futures = (pool.submit(_annotate, batch) for batch in batches)
         yield from _in_order(futures, lambda future: future.result(), count)
     except BrokenProcessPool:
-        raise NarrativeError(_LOST_WORKER) from None
+        raise NarrativeError(_LOST_WORKER if started.is_set() else _NO_WORKER) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

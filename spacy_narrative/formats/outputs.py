@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import InputError
 from .sources import STDIN, Source, open_source
 
+MANIFEST = "collection.json"
 _ID = rb'(?:-?\d+|"(?:[^"\\]|\\.)*")'
 _OWN_START = re.compile(
     rb'\{"format": \d+, "doc_id": %b, "lemma": |(?:\xef\xbb\xbf)?format[,;]doc_id[,;]lemma[,;]kind[,;]'  # extract
@@ -45,10 +46,29 @@ def _is_on_stdin(output: Path) -> bool:
         return False
 
 
+def _folders_above(path: Path) -> set[Path]:
+    """By its name, and by where its links lead."""
+    return {*Path(os.path.abspath(path)).parents, *Path(os.path.realpath(path)).parents}
+
+
 def holds(folder: Path, path: Path) -> bool:
-    """Whether a path is the folder or lies in it, by its own name or by where its links lead."""
-    places = {Path(os.path.abspath(path)), Path(os.path.realpath(path))}
-    return any(_is_same(folder, above) for place in places for above in (place, *place.parents))
+    """Whether a path is the folder or lies in it."""
+    return any(_is_same(folder, place) for place in (path, *_folders_above(path)))
+
+
+def is_collection(folder: Path) -> bool:
+    """By its manifest's first fields, since a user may have a file of the same name."""
+    try:
+        with (folder / MANIFEST).open("rb") as file:
+            return bool(re.match(rb'\{\s*"format": \d+,\s*"weights": ', file.read(100)))
+    except OSError:
+        return False
+
+
+def check_outside_collections(output: Path) -> None:
+    """Nothing but the collection itself writes in a collection's folder."""
+    for folder in filter(is_collection, (output, *_folders_above(output))):
+        raise InputError.at(output, None, f"would be written in the collection {folder}. Choose another place.")
 
 
 def _refusal(output: Path, problem: str) -> InputError:

@@ -57,7 +57,7 @@ def test_search_by_a_phrase_an_event_or_a_hit(shelf, nlp):
     assert set(found(hits)) == {("raven", "flatter"), ("fox", "praise")} and hits[0].score >= hits[1].score
     assert found(shelf.search(hits[0], k=1)) == found(hits[:1])
     assert found(shelf.search(nlp(FOX)._.events[-1], k=2)) == [("fox", "run"), ("raven", "flee")]
-    assert len(shelf.search("someone eats", k=1000)) == len(shelf.shelf.events)
+    assert len(shelf.search("someone eats", k=1000)) == len(shelf.data.events)
 
 
 def test_filters(shelf):
@@ -116,7 +116,7 @@ def test_adding_encodes_only_what_is_new(folder, nlp, monkeypatch):
 def test_other_weights_are_refused(shelf, folder):
     other = pipeline("recontextualizer", recontextualizer={"pretrained": "recontext"})
     for work in (lambda: Collection.from_disk(folder, other), lambda: shelf.search(other(FOX)._.events[0])):
-        with pytest.raises(NarrativeError, match="'story', and .* from 'recontext'"):
+        with pytest.raises(NarrativeError, match="'story', and .* with 'recontext'"):
             work()
 
 
