@@ -38,11 +38,11 @@ class Alignment(list[Match]):
         self.left, self.right = left, right
 
 
-def _candidates(own: numpy.ndarray, other: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+def _candidates(vectors: numpy.ndarray, other: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
     """Each event's nearest in the other telling, and their cosines."""
     count, places, cosines = min(_CANDIDATES, len(other)), [], []
-    for start in range(0, len(own), _ROWS_AT_ONCE):
-        table = own[start : start + _ROWS_AT_ONCE] @ other.T
+    for start in range(0, len(vectors), _ROWS_AT_ONCE):
+        table = vectors[start : start + _ROWS_AT_ONCE] @ other.T
         places.append(numpy.argpartition(table, -count, axis=1)[:, -count:].copy())
         cosines.append(numpy.take_along_axis(table, places[-1], axis=1))
     return numpy.concatenate(places), numpy.concatenate(cosines)
@@ -53,21 +53,21 @@ def _moves(sources: numpy.ndarray, targets: numpy.ndarray) -> numpy.ndarray:
     return numpy.asarray(_MOVES[(targets - sources[:, None]).clip(-_NEAR, _NEAR) + _NEAR])
 
 
-def _beliefs(own: numpy.ndarray, other: numpy.ndarray) -> csr_array:
-    """(own, other): each match's probability by the forward-backward algorithm, scaled by how alike the two are."""
-    places, cosines = _candidates(own, other)
+def _beliefs(vectors: numpy.ndarray, other: numpy.ndarray) -> csr_array:
+    """(vectors, other): each match's probability by the forward-backward algorithm, scaled by how alike the two are."""
+    places, cosines = _candidates(vectors, other)
     fits = numpy.exp((cosines - cosines.max(axis=1, keepdims=True)).astype(float) / _TEMPERATURE)
     forward, backward = numpy.empty_like(fits), numpy.ones_like(fits)
-    for i in range(len(own)):
+    for i in range(len(vectors)):
         arrivals = forward[i - 1] @ _moves(places[i - 1], places[i]) if i else _moves(numpy.array([-1]), places[0])[0]
         forward[i] = fits[i] * arrivals / (fits[i] @ arrivals)
-    for i in reversed(range(len(own) - 1)):
+    for i in reversed(range(len(vectors) - 1)):
         backward[i] = _moves(places[i], places[i + 1]) @ (fits[i + 1] * backward[i + 1])
         backward[i] /= backward[i].sum()
     likeness = (1 + _COSINE_WEIGHT * (cosines - _USUAL_COSINE)).clip(max=2) * (cosines >= _LEAST_COSINE)
     beliefs = normalize(forward * backward, "l1") * likeness
     return csr_array(
-        (beliefs.ravel(), places.ravel(), numpy.arange(len(own) + 1) * places.shape[1]), (len(own), len(other))
+        (beliefs.ravel(), places.ravel(), numpy.arange(len(vectors) + 1) * places.shape[1]), (len(vectors), len(other))
     )
 
 
@@ -84,7 +84,7 @@ def matched_rows(left: Side, right: Side) -> tuple[numpy.ndarray, numpy.ndarray,
     in_a, in_b = (numpy.unique(sentences, return_inverse=True)[1] for _, sentences in (left, right))
     ours, theirs, of_a, of_b = _beliefs(a, b), _beliefs(b, a), _members(in_a), _members(in_b)
     agreement = (normalize(of_a, "l1") @ ours @ of_b.T).multiply((normalize(of_b, "l1") @ theirs @ of_a.T).T)
-    linked = set(zip(*(own.tolist() for own in (agreement > _SENTENCE_BELIEF**2).nonzero())))
+    linked = set(zip(*(axis.tolist() for axis in (agreement > _SENTENCE_BELIEF**2).nonzero())))
     both = ((ours + theirs.T) / 2).tocoo()
     likely = numpy.flatnonzero(both.data > _EVENT_BELIEF / 20)
     pairs, unmatched = [], set(linked)
@@ -111,13 +111,13 @@ def align(left: Doc | Span, right: Doc | Span) -> list[Match]:
 
     An event may match several, and an episode may be told elsewhere. What one telling lacks is left unmatched.
     """
-    if not all(isinstance(own, Doc | Span) for own in (left, right)):
+    if not all(isinstance(telling, Doc | Span) for telling in (left, right)):
         raise InputError("align takes two Docs. Call align(nlp(one_telling), nlp(another)).")
     ours, theirs = list(get_events(left)), list(get_events(right))
     sides = _side(left, ours), _side(right, theirs)
-    if len(weights := sorted({str(own[0].context_weights) for own in (ours, theirs) if own})) > 1:
+    if len(weights := sorted({str(events[0].context_weights) for events in (ours, theirs) if events})) > 1:
         raise InputError(
             f"The tellings have vectors from different weights, {' and '.join(weights)}. Use one pipeline."
         )
-    matches = (Match(ours[i], theirs[j], score) for i, j, score in zip(*(own.tolist() for own in matched_rows(*sides))))
+    matches = (Match(ours[i], theirs[j], float(score)) for i, j, score in zip(*matched_rows(*sides)))
     return Alignment(matches, left, right)

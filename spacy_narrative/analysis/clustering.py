@@ -10,9 +10,9 @@ def _nearest(means: numpy.ndarray, rows: numpy.ndarray, active: numpy.ndarray) -
     """For each of `rows`, the nearest other of `active`, which is sorted and holds them, and their product."""
     others, places, scores = means[active].T, [], []
     for start in range(0, len(rows), _ROWS_AT_ONCE):
-        own = rows[start : start + _ROWS_AT_ONCE]
-        table = means[own] @ others
-        table[numpy.arange(len(own)), numpy.searchsorted(active, own)] = -numpy.inf
+        chunk = rows[start : start + _ROWS_AT_ONCE]
+        table = means[chunk] @ others
+        table[numpy.arange(len(chunk)), numpy.searchsorted(active, chunk)] = -numpy.inf
         places.append(table.argmax(axis=1))
         scores.append(table.max(axis=1))
     return active[numpy.concatenate(places)], numpy.concatenate(scores)

@@ -31,7 +31,7 @@ from .indexing import Source, Update, merged
 from .results import Hit, Match, Record, Schema, Similar
 from .schemas import induce_schemas
 
-SETTINGS = Settings(vectors=True, as_collection=True)
+_SETTINGS = Settings(vectors=True, as_collection=True)
 
 
 def _recontextualizer(nlp: Language) -> Recontextualizer:
@@ -68,7 +68,7 @@ class Collection:
             self._check_vectors(_recontextualizer(nlp).weights_name, "the pipeline")
 
     def _set(self, data: CollectionData) -> None:
-        self.data = self.shelf = _with_sketch(data)
+        self.data = _with_sketch(data)
         self._numbers = {doc_id: number for number, doc_id in enumerate(data.documents["doc_id"].to_pylist())}
         self._edges = numpy.cumsum([0, *data.event_counts])
         self._filtered: tuple[str, numpy.ndarray | None] = "", None
@@ -110,7 +110,7 @@ class Collection:
             encoding: As for `read_documents`.
         """
         reading, folder = ReadOptions(text_column, id_column, encoding), None if path is None else Path(path)
-        tally = self.index(source, SETTINGS, reading, folder, replace=replace, processes=processes, ray=ray)
+        tally = self.index(source, _SETTINGS, reading, folder, replace=replace, processes=processes, ray=ray)
         if not tally.is_clean:
             warnings.warn(f"The collection lacks some documents: {tally}", NarrativeWarning, stacklevel=2)
 

@@ -17,6 +17,7 @@ from ..formats.outputs import holds
 from ..formats.sources import source_name
 
 Source = Mapping[str, str] | StrPath | Iterable[StrPath] | Iterable[Document]
+_CLASH = "the collection has another text with this id. Give it its own, or add --replace (in Python, replace=True)."
 _PLACE = re.compile(r"(?::\d+)?(?:#\d+)?\Z")
 """The end of an id that was made from a file's name: a row's line, or a book's number."""
 
@@ -113,9 +114,8 @@ class Update:
             else:
                 yield replace(item, id=doc_id)
         for document in clashing:
-            problem = "the collection has another text with this id. Give it its own, or replace the stored one."
             is_free = self._numbers[document.id] in self._found
-            yield document if is_free else InputError(f"Document {document.id}: {problem}")
+            yield document if is_free else InputError(f"Document {document.id}: {_CLASH}")
 
     def apply(self, entries: Iterable[Entry]) -> CollectionData:
         added = CollectionData().extended(map(CollectionData.of_entry, entries))

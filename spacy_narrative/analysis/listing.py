@@ -27,7 +27,7 @@ def _listing(
     shown: list[list[Any]],
 ) -> Listing:
     named = [dict(zip(("format", *columns), (FORMAT, *row), strict=True)) for row in rows]
-    return Listing([{"format": FORMAT, **own} for own in records], ("format", *columns), named, header, shown)
+    return Listing([{"format": FORMAT, **record} for record in records], ("format", *columns), named, header, shown)
 
 
 def _cells(event: Record) -> list[Any]:
@@ -39,7 +39,7 @@ def _brief(event: Record, width: int = 60) -> str:
 
 
 def _ranked(results: Sequence[Hit | Similar]) -> list[dict[str, Any]]:
-    return [{"rank": rank, **own.to_dict()} for rank, own in enumerate(results, 1)]
+    return [{"rank": rank, **result.to_dict()} for rank, result in enumerate(results, 1)]
 
 
 def _around(event: Record, margin: int = 45) -> str:
@@ -57,11 +57,12 @@ def of_hits(hits: Sequence[Hit]) -> Listing:
 
 def of_similar(found: Sequence[Similar]) -> Listing:
     rows, shown = [], []
-    for rank, own in enumerate(found, 1):
-        rows.append([rank, own.doc_id, own.score, len(own.events), [describe(match.right) for match in own.events]])
-        closest = sorted(own.events, key=lambda match: -match.score)[:_SHARED_SHOWN]
-        verbs = ", ".join(match.right["lemma"] for match in own.events if match in closest)
-        shown.append([f"{own.score:.2f}", own.doc_id, len(own.events), verbs])
+    for rank, other in enumerate(found, 1):
+        events = [describe(match.right) for match in other.events]
+        rows.append([rank, other.doc_id, other.score, len(events), events])
+        closest = sorted(other.events, key=lambda match: -match.score)[:_SHARED_SHOWN]
+        verbs = ", ".join(match.right["lemma"] for match in other.events if match in closest)
+        shown.append([f"{other.score:.2f}", other.doc_id, len(other.events), verbs])
     columns = ("rank", "doc_id", "score", "shared", "events")
     return _listing(_ranked(found), columns, rows, ("Score", "Document", "Shared events", "The closest"), shown)
 
@@ -69,8 +70,8 @@ def of_similar(found: Sequence[Similar]) -> Listing:
 def of_matches(matches: Sequence[Match]) -> Listing:
     places = [f"{side}_{column}" for side in ("left", "right") for column in _EVENT_COLUMNS[2:]]
     rows = [[describe(m.left), describe(m.right), m.score, *_cells(m.left)[2:], *_cells(m.right)[2:]] for m in matches]
-    shown = [[f"{own.score:.2f}", _brief(own.left), _brief(own.right)] for own in matches]
-    records = [own.to_dict() for own in matches]
+    shown = [[f"{match.score:.2f}", _brief(match.left), _brief(match.right)] for match in matches]
+    records = [match.to_dict() for match in matches]
     return _listing(records, ("left", "right", "score", *places), rows, ("Score", "Left", "Right"), shown)
 
 
@@ -84,10 +85,10 @@ def of_schemas(schemas: Sequence[Schema]) -> Listing:
     ]
     columns = ("schema", "schema_label", "step", "step_label", "step_support", "score", "row", *_EVENT_COLUMNS)
     shown = [
-        [*((own.label, own.support) if step is own.steps[0] else ("", "")), step.label, step.support]
+        [*((schema.label, schema.support) if step is schema.steps[0] else ("", "")), step.label, step.support]
         + [", ".join(words) for words in step.participants.values()]
-        for own in schemas
-        for step in own.steps
+        for schema in schemas
+        for step in schema.steps
     ]
-    records = [{"schema": number, **own.to_dict()} for number, own in enumerate(schemas, 1)]
+    records = [{"schema": number, **schema.to_dict()} for number, schema in enumerate(schemas, 1)]
     return _listing(records, columns, rows, ("Schema", "Stories", "Step", "Stories", "Who", "Whom or what"), shown)

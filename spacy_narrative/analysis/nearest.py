@@ -20,9 +20,8 @@ def product(vectors: numpy.ndarray, other: numpy.ndarray) -> numpy.ndarray:
 
 
 def _rounded(rows: numpy.ndarray) -> numpy.ndarray:
-    return numpy.asarray(
-        (rows * 254).round().clip(-127, 127), numpy.int8
-    )  # a unit vector seldom has a half on one axis
+    """Scaled so that a half fills the byte, since a unit vector seldom has more on one axis."""
+    return numpy.asarray((rows * 254).round().clip(-127, 127), numpy.int8)
 
 
 def sketch_of(vectors: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:

@@ -12,7 +12,7 @@ from ..formats.exported import FORMAT
 
 def _with_members(spans: tuple[Span, ...]) -> list[Character]:
     found = filter(None, map(get_character, spans))
-    return list(dict.fromkeys(own for character in found for own in character.members or (character,)))
+    return list(dict.fromkeys(member for character in found for member in character.members or (character,)))
 
 
 def _ties(part: Doc | Span) -> Iterator[tuple[Character, Character, str]]:
@@ -35,9 +35,9 @@ def character_network(part: Doc | Span) -> networkx.DiGraph:
     for source, target, relation in _ties(part):
         if source != target:
             if not graph.has_edge(source.id, target.id):
-                for own in (source, target):
-                    traits = {"kind": own.kind, "gender": own.gender or "", "mentions": len(own.mentions)}
-                    graph.add_node(own.id, label=own.name, **traits)
+                for end in (source, target):
+                    traits = {"kind": end.kind, "gender": end.gender or "", "mentions": len(end.mentions)}
+                    graph.add_node(end.id, label=end.name, **traits)
                 graph.add_edge(source.id, target.id, speaks_to=0, acts_on=0, weight=0)
             graph[source.id][target.id][relation] += 1
             graph[source.id][target.id]["weight"] += 1
@@ -64,7 +64,7 @@ def edge_rows(doc_id: str, doc: Doc, *, by_chapter: bool) -> Iterator[dict[str, 
 
 
 def joined_networks(docs: Iterable[tuple[str, Doc]]) -> networkx.DiGraph:
-    """One graph. With several documents, a node's key is its document's number and its own id, as in "2:14"."""
+    """One graph. With several documents, a node's key is its document's number and its character id, as in "2:14"."""
     graphs = []
     for doc_id, doc in docs:
         graphs.append(character_network(doc))

@@ -12,7 +12,9 @@ def describe(event: Event | Record) -> str:
     """As an `Event` prints: "flatter(the fox, the crow)"."""
     if isinstance(event, Event):
         return repr(event)
-    roles = (" + ".join(" ".join(own["text"].split()) for own in event[role]) or "-" for role in ("agents", "patients"))
+    roles = (
+        " + ".join(" ".join(span["text"].split()) for span in event[role]) or "-" for role in ("agents", "patients")
+    )
     return f"{'not ' * event['negated']}{event['lemma']}({', '.join(roles)})"
 
 
@@ -45,7 +47,7 @@ class Match:
     """Their cosine."""
 
     def to_dict(self) -> dict[str, Any]:
-        left, right = (own.to_dict() if isinstance(own, Event) else own for own in (self.left, self.right))
+        left, right = (event.to_dict() if isinstance(event, Event) else event for event in (self.left, self.right))
         return {"left": left, "right": right, "score": self.score}
 
     def __repr__(self) -> str:
@@ -92,8 +94,8 @@ class Step:
         return list(firsts.values())[:3]
 
     def to_dict(self) -> dict[str, Any]:
-        own = {"label": self.label, "participants": self.participants, "support": self.support}
-        return {**own, "hits": [hit.to_dict() for hit in self.hits]}
+        fields = {"label": self.label, "participants": self.participants, "support": self.support}
+        return {**fields, "hits": [hit.to_dict() for hit in self.hits]}
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from scipy.spatial.distance import squareform
 
 from ..extraction.characters.phrases import PRONOUN_FORMS
 from ..formats.collection import CollectionData
+from ..lang.en.schemas import REFLEXIVE_ENDINGS, SOMEONE, VAGUE_PRONOUNS
 from .results import Hit, Record, Schema, Step
 from .steps import NO_STEP, find_steps
 
 MakeHits = Callable[[numpy.ndarray, numpy.ndarray], list[Hit]]
 """From rows and their scores."""
-SOMEONE = "someone"
 _LEAST_OVERLAP, _LEAST_WITHIN, _RARE_STEP = 0.18, 0.6, 0.05
 _LEAST_SHARE, _LEAST_EXCESS = 0.1, 0.12
 _USUAL, _RIVAL, _WORDS_SHOWN, _STEPS_NAMED = 0.25, 0.6, 3, 3
@@ -36,7 +36,7 @@ def _groups(has: csr_array, min_support: int) -> list[numpy.ndarray]:
     for label in numpy.argsort(-numpy.bincount(labels, supports), kind="stable")[: labels.max()]:
         steps = numpy.flatnonzero(labels == label)
         counts = has[steps].sum(axis=0)
-        shares = [counts @ own / counts.sum() for own in tellers]
+        shares = [counts @ told / counts.sum() for told in tellers]
         if shares and max(shares) >= _LEAST_WITHIN:
             best = int(numpy.argmax(shares))
             groups[best] = numpy.append(groups[best], steps)
@@ -67,11 +67,7 @@ def told_together(has: csr_array, min_support: int) -> Iterator[numpy.ndarray]:
 
 def _word(role: Record) -> str | None:
     form = PRONOUN_FORMS.get(head := role["head"].lower())
-    if (
-        form in ("it", "they")
-        or head.endswith(("self", "selves"))
-        or head in ("that", "this", "which", "what", "who", "whom")
-    ):
+    if form in ("it", "they") or head.endswith(REFLEXIVE_ENDINGS) or head in VAGUE_PRONOUNS:
         return None
     return SOMEONE if form or (role["character"] and role["head"].istitle()) else str(head)
 
@@ -83,9 +79,10 @@ def _usual(words: Sequence[str | None], least: float) -> list[str]:
 
 def _step(hits: list[Hit]) -> Step:
     events = [hit.event for hit in hits]
-    verbs = Counter("not " * own["negated"] + own["lemma"] for own in events).most_common(2)
-    roles = {role: [_word(own) for event in events for own in event[role]] for role in ("agents", "patients")}
-    places = [f"{own['preposition']} {word}" for e in events for own in e["obliques"] if (word := _word(own))]
+    verbs = Counter("not " * event["negated"] + event["lemma"] for event in events).most_common(2)
+    roles = {role: [_word(span) for event in events for span in event[role]] for role in ("agents", "patients")}
+    obliques = (span for event in events for span in event["obliques"])
+    places = [f"{span['preposition']} {word}" for span in obliques if (word := _word(span))]
     usual = _usual([*roles["patients"], *places], max(2, _USUAL * len(events)))
     objects = [word for word in usual if not word.startswith(verbs[0][0])]  # Not "sail sail" or "inherit inheritance".
     label = " ".join(["/".join(verb for verb, count in verbs if count >= _RIVAL * verbs[0][1]), *objects[:1]])
@@ -107,10 +104,10 @@ def _in_order(steps: list[Step]) -> list[Step]:
 
 def _schemas(steps: list[Step], has: csr_array, min_support: int) -> Iterator[Schema]:
     for group in told_together(has, min_support):
-        own = _in_order([steps[number] for number in group])
-        main = sorted(range(len(own)), key=lambda place: -own[place].support)[:_STEPS_NAMED]
+        ordered = _in_order([steps[number] for number in group])
+        main = sorted(range(len(ordered)), key=lambda place: -ordered[place].support)[:_STEPS_NAMED]
         if (support := int((has[group].sum(axis=0) > 1).sum())) >= min_support:
-            yield Schema(", ".join(own[place].label for place in sorted(main)), own, support)
+            yield Schema(", ".join(ordered[place].label for place in sorted(main)), ordered, support)
 
 
 def induce_schemas(data: CollectionData, make_hits: MakeHits, min_support: int, progress: bool) -> list[Schema]:
@@ -120,10 +117,10 @@ def induce_schemas(data: CollectionData, make_hits: MakeHits, min_support: int, 
     if labels.max(initial=0) < 1:
         return []
     by_step = rows[numpy.argsort(labels[rows], kind="stable")]
-    for own in numpy.split(by_step, numpy.bincount(labels[rows]).cumsum()[:-1]):
-        vectors = data.vectors[own].astype(numpy.float32)
+    for members in numpy.split(by_step, numpy.bincount(labels[rows]).cumsum()[:-1]):
+        vectors = data.vectors[members].astype(numpy.float32)
         scores = vectors @ (total := vectors.sum(axis=0)) / numpy.linalg.norm(total)
         order = numpy.argsort(-scores, kind="stable")
-        steps.append(_step(make_hits(own[order], scores[order].clip(max=1))))
+        steps.append(_step(make_hits(members[order], scores[order].clip(max=1))))
     has = (csr_array((numpy.ones(len(rows)), (labels[rows], stories[rows]))) > 0).astype(numpy.float32)
     return sorted(_schemas(steps, has, min_support), key=lambda schema: (-schema.support, -len(schema.steps)))

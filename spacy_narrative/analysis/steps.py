@@ -17,13 +17,13 @@ def _shared_part(vectors: numpy.ndarray, stories: numpy.ndarray, progress: bool)
     """Each vector drawn towards its nearest in other stories. Else events cluster by the scene that they share."""
     count, parts = min(_NEIGHBOURS, len(vectors)), []
     for start in tqdm(range(0, len(vectors), _ROWS_AT_ONCE), "Comparing", delay=2, leave=False, disable=not progress):
-        own = slice(start, start + _ROWS_AT_ONCE)
-        table = vectors[own] @ vectors.T
-        table[stories[own, None] == stories] = -1
+        chunk = slice(start, start + _ROWS_AT_ONCE)
+        table = vectors[chunk] @ vectors.T
+        table[stories[chunk, None] == stories] = -1
         places = numpy.array([numpy.argpartition(row, -count)[-count:] for row in table])
         cosines = numpy.take_along_axis(table, places, axis=1)
         weights = numpy.exp((cosines - cosines.max(axis=1, keepdims=True)) / _SOFTNESS) * (cosines >= _LEAST_NEIGHBOUR)
-        parts.append(vectors[own] + _PULL * numpy.einsum("ij,ijk->ik", normalize(weights, "l1"), vectors[places]))
+        parts.append(vectors[chunk] + _PULL * numpy.einsum("ij,ijk->ik", normalize(weights, "l1"), vectors[places]))
     return numpy.asarray(normalize(numpy.concatenate(parts), copy=False))
 
 
@@ -34,11 +34,12 @@ def _recurring(labels: numpy.ndarray, stories: numpy.ndarray, min_support: int) 
 
 def _extended(vectors: numpy.ndarray, sample: numpy.ndarray, labels: numpy.ndarray) -> numpy.ndarray:
     """An event outside the sample joins the nearest step, if it is as near as most of that step's own."""
-    rows, own = sample[labels != NO_STEP], labels[labels != NO_STEP]
+    rows, step_of = sample[labels != NO_STEP], labels[labels != NO_STEP]
     steps, members = numpy.full(len(vectors), NO_STEP), vectors[rows].astype(numpy.float32)
     if len(rows) and len(sample) < len(vectors):
-        centres = normalize(csr_array((numpy.ones(len(own), numpy.float32), (own, range(len(own))))) @ members)
-        floors = numpy.bincount(own, (members * centres[own]).sum(axis=1)) / numpy.bincount(own) * 0.8
+        membership = csr_array((numpy.ones(len(rows), numpy.float32), (step_of, range(len(rows)))))
+        centres = normalize(membership @ members)
+        floors = numpy.bincount(step_of, (members * centres[step_of]).sum(axis=1)) / numpy.bincount(step_of) * 0.8
         for start in range(0, len(vectors), _ROWS_AT_ONCE):
             table = vectors[start : start + _ROWS_AT_ONCE].astype(numpy.float32) @ centres.T
             best = table.argmax(axis=1)

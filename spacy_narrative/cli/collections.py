@@ -77,15 +77,17 @@ def index(
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
+    replace: Annotated[bool, Option("--replace", help="Let a new text replace the one with its id.")] = False,
 ) -> None:
     """Encode documents into a collection. A run that was stopped resumes when it is repeated."""
-    from dataclasses import replace
+    from ..analysis.collection import Collection
+    from ..export.annotator import Settings
 
-    from ..analysis.collection import SETTINGS, Collection
-
-    collection, settings = Collection(), replace(SETTINGS, pipeline=pipeline, events=events)
+    collection, settings = Collection(), Settings(pipeline, events=events, vectors=True, as_collection=True)
     reading = ReadOptions(text_column, id_column, encoding)
-    tally = collection.index(paths, settings, reading, output, processes=processes, ray=ray, restart=restart)
+    tally = collection.index(
+        paths, settings, reading, output, processes=processes, ray=ray, restart=restart, replace=replace
+    )
     say(f"{tally} The collection has {len(collection):,} documents and {len(collection.data.events):,} events.")
     if not tally.is_clean:
         raise Exit(1)

@@ -10,26 +10,30 @@ from .sources import STDIN, Source, open_source
 
 MANIFEST = "collection.json"
 _ID = rb'(?:-?\d+|"(?:[^"\\]|\\.)*")'
-_OWN_START = re.compile(
-    rb'\{"format": \d+, "doc_id": %b, "lemma": |(?:\xef\xbb\xbf)?format[,;]doc_id[,;]lemma[,;]kind[,;]'  # extract
-    rb'|\{"format": \d+, (?:"doc_id": %b, "(?:speaker|source)"|"id": \d+, "name"): '  # quotes, network and cast
-    rb"|(?:\xef\xbb\xbf)?format[,;](?:doc_id[,;](?:speaker|source)|id[,;]name[,;]aliases)[,;]"
+_OUTPUT_START = re.compile(
+    rb'\{"format": \d+, (?:"doc_id": %b, "(?:lemma|speaker|source|id)"|"id": \d+, "name"|"(?:rank|left|schema)"): '
     rb'|\{"id": %b, "scores": \[[^\]]*\], "best": \d+(?:\}|, "(?:explanation|plausibility)": )'  # score
-    rb'|\{"id": %b, "coherence": |\{"format": \d+, "(?:rank|left|schema)": '  # score, search, similar, align, schemas
-    rb"|(?:\xef\xbb\xbf)?format[,;](?:rank|left|schema)[,;]"
+    rb'|\{"id": %b, "coherence": '  # score --coherence
     rb'|\{\s*"format": \d+,\s*"scorer": |InputStoryid,AnswerRightEnding\n'  # evaluate
     rb"|<!DOCTYPE html>\s*<html[^\n]*\n<meta http-equiv=\"Content-Security-Policy\"\s+content=\"default-src 'none'; "
-    rb"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>" % ((_ID,) * 4)  # render
+    rb"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>" % ((_ID,) * 3)  # render
+)
+# The first columns of the tables of events, quotes, networks, casts, and a collection's results.
+_OUTPUT_COLUMNS = re.compile(
+    r"format,(?:doc_id,(?:lemma,kind|speaker|source)|(?:doc_id,)?id,(?:doc_id,)?name,aliases|rank|left|schema),"
 )
 
 
 def is_own_output(source: Source) -> bool:
-    if not source.first_bytes.startswith(b"PAR1\x15"):
-        return bool(_OWN_START.match(source.first_bytes))
-    from pyarrow import parquet
+    """Whether the package wrote the file. A table counts even after a spreadsheet has saved it again."""
+    if source.first_bytes.startswith(b"PAR1\x15"):
+        from pyarrow import parquet
 
-    with source.read_as("Parquet file"):
-        return parquet.read_schema(source.file).names[:4] == ["format", "doc_id", "lemma", "kind"]
+        with source.read_as("Parquet file"):
+            header = ",".join(parquet.read_schema(source.file).names)
+    else:
+        header = re.sub("[;\t]", ",", source.first_bytes[:200].decode("utf-8-sig", "replace").replace('"', ""))
+    return bool(_OUTPUT_COLUMNS.match(header) or _OUTPUT_START.match(source.first_bytes))
 
 
 def _is_same(first: Path, second: Path) -> bool:

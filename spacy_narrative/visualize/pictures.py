@@ -84,9 +84,9 @@ def _places(vectors: numpy.ndarray) -> numpy.ndarray:
 
 def map_page(collection: Collection, title: str) -> str:
     """Every story has its name on hover, and in print where there is room."""
-    has_events = collection.shelf.documents["events"].to_numpy() > 0
+    has_events = collection.data.event_counts > 0
     names = [name for name, is_kept in zip(collection.titles, has_events) if is_kept]
-    vectors = collection.shelf.story_vectors[has_events].astype(numpy.float32)
+    vectors = collection.data.story_vectors[has_events].astype(numpy.float32)
     dots, labels, labelled = [], [], numpy.empty((0, 2))
     for name, point in zip(names, _places(vectors) * (_MAP_SIZE - 2 * _MARGIN) + _MARGIN if names else ()):
         x, y = point.round(1).tolist()
