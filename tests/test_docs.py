@@ -1,12 +1,13 @@
 import os
 import re
 import shlex
+import shutil
 import tomllib
-from itertools import islice
 from pathlib import Path
 
 import pytest
 from conftest import ROOT, cli, python
+from recipe_inputs import MINIATURES
 
 import spacy_narrative
 from spacy_narrative.evaluation.manual import pages, with_tables
@@ -17,14 +18,8 @@ EXAMPLES = [
     for page in pages(ROOT)
     for number, (commands, code, output) in enumerate(EXAMPLE.findall(page.read_text()))
 ]
-# Whole corpora take half an hour, so without this a recipe runs on their first lines, and its output is not compared.
+# The real corpora take half an hour, so without this a recipe runs on a miniature.
 WHOLE = bool(os.environ.get("NARRATIVE_WHOLE_RECIPES"))
-CORPORA = {
-    "pride.txt": ("pdnc/PrideAndPrejudice/novel_text.txt", 150),
-    "alice.txt": ("novels/alices_adventures_in_wonderland.txt", 100),
-    "tales.jsonl": ("documents/fairy_tales.jsonl", 3),
-    "plots.jsonl": ("documents/movie_plots.jsonl", 3),
-}
 
 
 def numbers_apart(text):
@@ -35,18 +30,21 @@ def numbers_apart(text):
 @pytest.mark.slow
 @pytest.mark.parametrize("commands, code, output", EXAMPLES)
 def test_examples_print_what_the_docs_show(commands, code, output, tmp_path, monkeypatch, capsys, request):
-    needed = {name: source for name, source in CORPORA.items() if name in commands + code}
-    for name, (source, count) in needed.items():
-        with (request.getfixturevalue("data") / source).open(encoding="utf-8") as lines:
-            (tmp_path / name).write_text("".join(islice(lines, None if WHOLE else count)), encoding="utf-8")
+    name = next((name for name in MINIATURES if name in commands + code), None)
+    if name and WHOLE:
+        shutil.copy(request.getfixturevalue("data") / MINIATURES[name].corpus, tmp_path / name)
+    elif name:
+        (tmp_path / name).write_text(MINIATURES[name].content, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     for command in commands.splitlines():
         assert cli(*shlex.split(command.removeprefix("python -m spacy narrative"))).exit_code == 0
     exec(code, {})
-    (words, numbers), (shown_words, shown_numbers) = numbers_apart(capsys.readouterr().out), numbers_apart(output)
-    if needed and not WHOLE:
-        assert any(words)
+    printed = capsys.readouterr().out
+    if name and not WHOLE:
+        expected = MINIATURES[name].output.split()
+        assert printed.split()[: len(expected)] == expected, printed
     else:
+        (words, numbers), (shown_words, shown_numbers) = numbers_apart(printed), numbers_apart(output)
         # The cosines of an alignment come from int8 vectors, which differ a little between kinds of processor.
         margin = 0.031 if "align(" in code else 0.011
         assert words == shown_words and numbers == pytest.approx(shown_numbers, rel=0.02, abs=margin)
