@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from ..lang.en import book_parts
+from .gutenberg import books_in
 from .prose import BACK_MATTER, FRONT_MATTER, HIDDEN, NAVIGATION, Paragraph
 from .typography import is_sentence
 
@@ -13,7 +15,6 @@ _FEW_WORDS = 20
 _PAGE_WORDS = 400
 _EDGE = 0.1
 """The share of the story that may lie between matter and the nearer end of the book."""
-_GUTENBERG_LINE = re.compile(r"\W*(?:start|end) of (?:the |this )?project gutenberg", re.I)
 
 
 def _title(text: str) -> str:
@@ -31,11 +32,10 @@ def _is_named(section: list[Paragraph], names: re.Pattern[str]) -> bool:
 
 
 def _sections(story: list[Paragraph]) -> Iterator[list[Paragraph]]:
-    """Each begins with a heading or a new page. Project Gutenberg's markers end one, since they are needed later."""
+    """Each begins with a heading or a new page."""
     section: list[Paragraph] = []
     for paragraph in story:
-        is_start = paragraph.is_heading or paragraph.opens_page or paragraph.listed_as
-        if section and (is_start or _GUTENBERG_LINE.match(paragraph.text) or _GUTENBERG_LINE.match(section[-1].text)):
+        if section and (paragraph.is_heading or paragraph.opens_page or paragraph.listed_as):
             yield section
             section = []
         section.append(paragraph)
@@ -82,7 +82,7 @@ def _story(paragraphs: list[Paragraph]) -> list[Paragraph]:
     return [paragraph for paragraph in paragraphs if paragraph.text.strip() and not paragraph.left_out_as]
 
 
-def mark_matter(paragraphs: list[Paragraph]) -> None:
+def _mark_book(paragraphs: list[Paragraph]) -> None:
     for section in _sections(_story(paragraphs)):
         for paragraph in _contents(section):
             paragraph.left_out_as = NAVIGATION
@@ -103,6 +103,14 @@ def mark_matter(paragraphs: list[Paragraph]) -> None:
         if (is_front or before >= (1 - _EDGE) * story_size) and size <= max(story_size, _PAGE_WORDS):
             for paragraph in section:
                 paragraph.left_out_as = FRONT_MATTER if is_front else BACK_MATTER
+
+
+def mark_matter(paragraphs: list[Paragraph]) -> None:
+    story = _story(paragraphs)
+    ends = list(accumulate(len(paragraph.text) + 1 for paragraph in story))
+    # What Project Gutenberg wraps around a book is cut off later, by markers that have to stay until then.
+    for start, end in books_in("\n".join(paragraph.text for paragraph in story)):
+        _mark_book([each for each, stop in zip(story, ends) if start <= stop - 1 - len(each.text) and stop - 1 <= end])
     if all(paragraph.is_heading for paragraph in _story(paragraphs)):
         for paragraph in paragraphs:  # a file of nothing but a preface or notes is given for their sake
             if paragraph.left_out_as not in (NAVIGATION, HIDDEN):

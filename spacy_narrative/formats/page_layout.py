@@ -8,7 +8,7 @@ from statistics import median
 from typing import NamedTuple
 
 from ..lang.en.book_parts import CHAPTER_LABEL
-from .prose import NOTES, Paragraph
+from .prose import NAVIGATION, NOTES, Paragraph
 from .typography import INITIAL, SENTENCE_END, count_words, is_sentence, mark_titles
 
 RUNNING_HEADS = "running heads and page numbers"
@@ -16,6 +16,7 @@ _LARGE, _SMALL = 1.12, 0.92
 _NEIGHBOURS = 20
 _NUMBER = re.compile(r"\b\d{1,5}\b")
 _NOTE_START = re.compile(r"[\d*†‡]|\[\d")
+_CONTENTS_ENTRY = re.compile(r"(?:\. ?){5}\s*(?:\d+|[ivxlc]+)$")
 _BROKEN_WORD = re.compile(r"(?<![\w-])([^\W\d_]++(?:-[^\W\d_]++)*+)[-\u2010\u00ad]\n([^\W\d_]+)")
 
 
@@ -29,6 +30,7 @@ class Line(NamedTuple):
     baseline: float
     size: float
     is_bold: bool = False
+    cites_note: bool = False
 
 
 class _Body(NamedTuple):
@@ -92,6 +94,8 @@ def _running_heads(pages: list[list[Line]], size: float) -> set[Line]:
 
 def _footnotes(page: list[Line], size: float) -> list[Line]:
     """The small lines at the foot of a page, from the first that begins with a note's mark."""
+    if not any(line.cites_note for line in page):
+        return []
     start = next((i + 1 for i in reversed(range(len(page))) if page[i].size > _SMALL * size), len(page))
     return next((page[i:] for i in range(start, len(page)) if _NOTE_START.match(page[i].text)), [])
 
@@ -171,6 +175,7 @@ def paragraphs_of(pages: list[list[Line]], bookmarks: Iterable[tuple[int, str]])
     aside = dict.fromkeys(_running_heads(pages, size), RUNNING_HEADS)
     pages = [[line for line in page if line not in aside] for page in pages]
     feet = [min((line.baseline for line in page), default=0) for page in pages]
+    aside |= {line: NAVIGATION for page in pages for line in page if _CONTENTS_ENTRY.search(line.text)}
     aside |= {line: NOTES for page in pages for line in _footnotes(page, size)}
     pages = [[line for line in page if line not in aside] for page in pages]
     left_out = [Paragraph(line.text, left_out_as=part) for line, part in aside.items()]
@@ -178,16 +183,19 @@ def paragraphs_of(pages: list[list[Line]], bookmarks: Iterable[tuple[int, str]])
         return left_out
     body, margins = _Body.of(lines), [margin for page in pages for margin in _margins(page)]
     starts = [i for i in range(1, len(lines)) if _begins_paragraph(lines[i - 1 : i + 1], margins[i - 1 : i + 1], body)]
-    titles = {(page, _letters(title)) for page, title in bookmarks}
+    titles, listed = {(page, _letters(title)) for page, title in bookmarks}, []
     paragraphs = []
     for start, end in pairwise([0, *starts, len(lines)]):
         first, last = lines[start], lines[start - 1]
         paragraph = _paragraph(lines[start:end], margins[start], body)
         is_after_gap = feet[last.page] > body.foot + 3 * body.leading or first.page > last.page + 1
         paragraph.opens_page = not start or (last.page != first.page and (is_after_gap or paragraph.prominence > 0))
-        paragraph.is_heading = (first.page, _letters(paragraph.text)) in titles and not is_sentence(paragraph.text)
+        if (first.page, _letters(paragraph.text)) in titles:
+            listed.append(paragraph)
         paragraph.is_drop_cap = first.size > _LARGE * body.size and _stands_beside(first, lines[end : end + 1])
         paragraphs.append(paragraph)
     _unwrap(paragraphs)
     mark_titles(paragraphs)
+    for paragraph in listed:
+        paragraph.is_heading = True
     return paragraphs + left_out

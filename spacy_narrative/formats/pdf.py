@@ -19,6 +19,7 @@ from .typography import INITIAL
 _PDFIUM_LOCK = threading.Lock()  # PDFium is not safe in threads, even on different files
 _LINE = re.compile(r"\S(?:[^\r\n\x02]*[^\s\x02])?\x02?")  # \x02 is PDFium's hyphen at the end of a line
 _NOTE_MARK = re.compile(r"(?<!\d)[\d*†‡]{1,3}(?!\w)")
+_PRINTED_MARK = re.compile(r"[^\s*][*†‡]|. ?\[\d+\]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd-\uffff]")
 _SMALL, _DROP_CAP = 0.85, 1.6
@@ -58,14 +59,17 @@ def _piece(page: Any, number: int, start: int, text: str) -> Line:
     printed = [i for i, character in enumerate(text, start) if not character.isspace()]
     first, middle, last = (_glyph(page, printed[i]) for i in (0, len(printed) // 2, -1))
     usual = sorted((first, middle, last), key=lambda glyph: glyph.size)[1]
+    cites_note = bool(_PRINTED_MARK.search(text))
     for mark in reversed(list(_NOTE_MARK.finditer(text))):
         glyph = _glyph(page, start + mark.start())
         if glyph.size < _SMALL * usual.size and glyph.baseline > usual.baseline + usual.size / 10:
             text = text[: mark.start()] + "*" * (not mark.start()) + text[mark.end() :]
+            cites_note = True
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\x02", "-")
     text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
     is_bold = _is_bold(page, printed[0]) and _is_bold(page, printed[-1])
-    return Line(text.strip(), number, first.left, last.left + usual.size / 2, usual.baseline, usual.size, is_bold)
+    right = last.left + usual.size / 2
+    return Line(text.strip(), number, first.left, right, usual.baseline, usual.size, is_bold, cites_note)
 
 
 def _pieces(page: Any, number: int) -> Iterator[Line]:
@@ -95,12 +99,13 @@ def _lines(page: Any, number: int) -> list[Line]:
         if abs(piece.baseline - last.baseline) > 0.6 * last.size or piece.left < last.right - last.size or last is cap:
             lines.append(piece)
         elif piece.size < _SMALL * last.size and _NOTE_MARK.fullmatch(piece.text):
-            lines[-1] = last._replace(right=piece.right)
+            lines[-1] = last._replace(right=piece.right, cites_note=True)
         else:
             is_apart = piece.text[0].isalnum() or piece.left > last.right + last.size / 5
             text = last.text + " " * is_apart + piece.text.removeprefix("*")
             longer = max(last, piece, key=lambda line: len(line.text))
-            lines[-1] = longer._replace(text=text, left=last.left, right=piece.right)
+            cites_note = last.cites_note or piece.cites_note
+            lines[-1] = longer._replace(text=text, left=last.left, right=piece.right, cites_note=cites_note)
     return lines
 
 

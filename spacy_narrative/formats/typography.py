@@ -43,7 +43,8 @@ def mark_titles(paragraphs: list[Paragraph]) -> None:
     runs.pop()  # empty, or closing words with no chapter after them
     # Where chapters begin on new pages, a prominent line within a page is a sign or a headline that the story quotes.
     on_new_pages = [run for run in runs if run[0].opens_page]
-    chosen = on_new_pages if on_new_pages[1:] else [run for run in runs if run[0].prominence > 1]
+    within_pages = [run for run in runs if run[0].prominence > 1 and not run[0].opens_page]
+    chosen = on_new_pages + (within_pages if len(within_pages) >= len(on_new_pages) else [])
     for run in chosen if chosen[1:] else []:
         for paragraph in run:
             paragraph.is_heading = True

@@ -89,9 +89,11 @@ def _context(tag: str, attributes: dict[str, str], outer: _Context) -> _Context:
 
 
 def _is_note_mark(node: Any) -> bool:
-    """Whether it is a raised number that is a link."""
-    inner = {"sup": "a", "a": "sup"}.get(node.tag)
-    return bool(inner and _NOTE_MARK.fullmatch(node.text()) and node.css_first(inner) is not None)
+    """Whether it is a link that is a raised number, or a number in square brackets."""
+    if node.tag not in ("a", "sup") or not _NOTE_MARK.fullmatch(text := node.text()):
+        return False
+    inner = "a" if node.tag == "sup" else "sup"
+    return node.css_first(inner) is not None or (node.tag == "a" and "[" in text)
 
 
 class _Page:

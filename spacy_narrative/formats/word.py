@@ -14,7 +14,7 @@ Settings = dict[str, str]
 """The formatting of a paragraph or a run: the value of each of Word's properties, by its name."""
 Run = tuple[str, Settings]
 Styles = dict[str, tuple[list[str], Settings]]
-"""For each style's id, its name and those of the styles that it is based on, and what they set."""
+"""For each style's id, its name and those of the styles that it is based on, and what they set. "" is the default."""
 
 _MARKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "pageBreak": "\f"}
 _OFF = ("0", "false", "off")
@@ -61,13 +61,18 @@ def _settings(element: Any, *groups: str) -> Settings:
 
 def _styles(root: Any) -> Styles:
     by_id = {style.get("styleId"): style for style in root.iter("style")}
-    styles = {}
+    defaults = _settings(root, "docDefaults/rPrDefault/rPr")
+    styles: Styles = {"": ([], defaults)}
     for id, style in by_id.items():
         lineage = [style]
         while len(lineage) < _LONGEST_LINEAGE and (base := _settings(lineage[0], ".").get("basedOn")) in by_id:
             lineage.insert(0, by_id[base])
         settings = {name: value for each in lineage for name, value in _settings(each, "pPr", "rPr").items()}
-        styles[id] = [_settings(each, ".").get("name", "") for each in lineage], settings
+        names = [_settings(each, ".").get("name", "") for each in lineage]
+        is_paragraph_style = style.get("type") == "paragraph"
+        styles[id] = names, defaults | settings if is_paragraph_style else settings
+        if is_paragraph_style and style.get("default", "0") not in _OFF:
+            styles[""] = styles[id]
     return styles
 
 
@@ -80,8 +85,9 @@ def _runs(paragraph: Any, inherited: Settings, styles: Styles) -> Iterator[Run]:
     for run in paragraph.iter("r"):
         if next(run.iterancestors("p")) is paragraph:  # a text box has paragraphs of its own
             direct = _settings(run, "rPr")
+            styled = styles[direct["rStyle"]][1] if direct.get("rStyle") in styles else {}
             texts = (child.text or "" if child.tag == "t" else _MARKS.get(child.tag, "") for child in run)
-            yield "".join(texts), inherited | styles.get(direct.get("rStyle", ""), ([], {}))[1] | direct
+            yield "".join(texts), inherited | styled | direct
 
 
 def _size(settings: Settings) -> float:
@@ -95,7 +101,7 @@ def _accepted(root: Any, styles: Styles) -> Iterator[tuple[list[str], Settings, 
     runs: list[Run] = []
     for element in (elements := list(root.iter("p"))):
         direct = _settings(element, "pPr")
-        names, inherited = styles.get(direct.get("pStyle", "Normal"), ([], {}))
+        names, inherited = styles.get(direct.get("pStyle", ""), ([], {}))
         runs += _runs(element, inherited, styles)
         if "deletedMark" not in direct or element is elements[-1]:
             yield names, inherited | direct, runs

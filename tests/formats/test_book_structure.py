@@ -104,10 +104,11 @@ def test_a_story_below_a_line_of_copyright_is_kept(read):
     assert read(epub(f"<p>© 2019 Jo Pell</p><p>{ONE}</p>", TWO * 20))[1] == ONE
 
 
-def test_matter_does_not_take_gutenbergs_marker_with_it(read):
-    end = "<h2>Transcriber’s Note</h2><p>Spelling was kept.</p><p>*** END OF THE PROJECT GUTENBERG EBOOK X ***</p>"
-    found = read(f"<p>{ONE}</p>" * 9 + f"{end}<p>Terms apply.</p>")
-    assert list(filter(None, found)) == [ONE] * 9
+def test_matter_is_found_within_gutenbergs_wrapping(read):
+    start, end = (f"<p>*** {word} OF THE PROJECT GUTENBERG EBOOK X ***</p>" for word in ("START", "END"))
+    story = "<h1>Flour</h1><p>Jo Pell</p><h2>I</h2>" + f'<p>{ONE}<a href="#n">[1]</a></p>' * 9
+    note, terms = "<h2>Transcriber’s Note</h2><p>Spelling was kept.</p>", "<p>Terms apply.</p>" * 50
+    assert list(filter(None, read(terms + start + story + note + end + terms))) == ["# I", *[ONE] * 9]
 
 
 @pytest.mark.parametrize("contents", [nav, ncx])

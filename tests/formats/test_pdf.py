@@ -103,6 +103,18 @@ def test_footnotes_and_their_marks_are_left_out(read, caplog):
     assert "notes (4 words)" in caplog.text
 
 
+def test_a_letter_in_small_type_is_no_footnote(read):
+    letter = [("12 May. Come home.", 50, 680, 8)]
+    assert read(pdf(column("Agnes opened the letter and read it:") + letter))[-1] == "12 May. Come home."
+
+
+def test_chapters_that_begin_within_a_page_are_found_and_their_list_is_not(read):
+    lines = column("The Ferry . . . . . . . 1", top=760)
+    for n, title in enumerate(["The Ferry", "The Tide", "The Carter"]):
+        lines += [(title, 50, 700 - 60 * n, 16), *column(SENTENCES[n], top=680 - 60 * n)]
+    assert read(pdf(lines))[::2] == ["# The Ferry", "# The Tide", "# The Carter"]
+
+
 def test_a_drop_cap_is_part_of_its_word(read):
     beside = column("gnes went to see old Mr.", "Pell, who kept the ferry", x=72)
     found = read(pdf([("A", 50, 688, 30), *beside, *column("at the foot of the long road.", top=676)]))
