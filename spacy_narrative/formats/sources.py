@@ -1,8 +1,9 @@
 """An open input: a file, a pipe or standard input, unpacked if it is a gzip, as bytes or as text."""
 
-import codecs
 import gzip
 import io
+import os
+import re
 import shutil
 import sys
 import tempfile
@@ -11,7 +12,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property, partial
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,27 +19,42 @@ from .. import limits
 from ..errors import InputError, logger
 
 STDIN = Path("-")
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _SAMPLE_BYTES = 64 * 2**20
 _GZIP_PROBE_BYTES = 2**21
 _HEAD = 4096
-# No text holds a NUL, so it can stand for a byte that does not decode until the line is known.
-_AS_NUL = "spacy_narrative.nul"
-codecs.register_error(_AS_NUL, lambda error: ("\0", error.end))
+# An accented Latin letter, a curly quote, a dash or an emoji in UTF-8. No Windows-1252 text has these bytes by chance.
+_UTF8_CHARACTER = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f")
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def source_name(path: Path) -> str:
-    return "standard input" if path == STDIN else str(path)
+    """Valid Unicode, even for a file whose name is not UTF-8."""
+    return "standard input" if path == STDIN else os.fsencode(path).decode(errors="backslashreplace")
 
 
 def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def _detect_encoding(file: IO[bytes]) -> str:
+    import chardet
+
+    file.seek(0)
+    sample = file.read(_SAMPLE_BYTES)
+    # chardet takes UTF-8 with one stray byte for Windows-1252, which would garble every accent and quotation mark.
+    candidates = _UNICODE if _UTF8_CHARACTER.search(sample) else [*_UNICODE, "ascii", "cp1252"]
+    found = chardet.detect(
+        sample, max_bytes=_SAMPLE_BYTES, include_encodings=candidates, no_match_encoding="utf-8", compat_names=False
+    )["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)  # an ASCII sample may be followed by UTF-8
+
+
 class Source:
     def __init__(self, name: str, suffix: str, file: IO[bytes], encoding: str | None = None) -> None:
         self.name, self.suffix, self.file, self.given_encoding = name, suffix, file, encoding
         self.first_bytes = file.read(_HEAD)
+        self._is_reported = False
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError.at(self.name, line, problem)
@@ -50,71 +65,57 @@ class Source:
     def not_text(self, line: int | None = None) -> InputError:
         return self.error(f"is not text in {self.encoding}. Save the file as UTF-8, or give its --encoding.", line)
 
-    @property
-    def encoding(self) -> str:
-        if self.given_encoding:
-            return codecs.lookup(self.given_encoding).name
-        return "utf-8" if self._detected in (None, "ascii", "utf-8-sig") else str(self._detected)
-
     @cached_property
-    def _detected(self) -> str | None:
-        return self._detect(0)
-
-    def _detect(self, start: int) -> str | None:
-        import chardet
-
-        self.file.seek(start)
-        sample = self.file.read(_SAMPLE_BYTES)
-        found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, compat_names=False)
-        if found["encoding"] == "cp1252":
-            logger.warning("%s is not UTF-8; reading it as Windows-1252. If that is wrong, give --encoding.", self.name)
-        return found["encoding"]
+    def encoding(self) -> str:
+        return self.given_encoding or _detect_encoding(self.file)
 
     @cached_property
     def _text(self) -> io.TextIOWrapper:
-        # Line ends are left as they are, so that offsets stay true.
-        return io.TextIOWrapper(self.file, "utf-8-sig" if self.encoding == "utf-8" else self.encoding, _AS_NUL, "")
+        # A byte that does not decode is held as a surrogate, and refused with its line. Line ends stay as they are.
+        return io.TextIOWrapper(self.file, self.encoding, "surrogateescape", newline="")
+
+    @contextmanager
+    def _from_the_start(self) -> Iterator[io.TextIOWrapper]:
+        """The text after any byte-order mark."""
+        try:
+            self._text.seek(0)
+            if self._text.read(1) != "\ufeff":
+                self._text.seek(0)
+            yield self._text
+        except UnicodeError:  # in UTF-16 or UTF-32, whose bad bytes cannot be held
+            raise self.not_text() from None
 
     @cached_property
     def head(self) -> str:
         """How the text starts, after any whitespace."""
-        text = self._read(_HEAD)
-        return (self._read(limits.MAX_RECORD_CHARS) if text.isspace() else text).lstrip()[:_HEAD]
+        with self._from_the_start() as text:
+            return (text.read(_HEAD).lstrip() or text.read(limits.MAX_RECORD_CHARS).lstrip())[:_HEAD]
 
-    def _read(self, size: int) -> str:
-        self._text.seek(0)
-        try:
-            return self._text.read(size)
-        except UnicodeError:  # "utf-16" was given for a file with no byte-order mark
-            raise self.not_text() from None
+    def _report_encoding(self) -> None:
+        if self.encoding == "cp1252" and not (self.given_encoding or self._is_reported):
+            logger.warning("%s is not UTF-8; reading it as Windows-1252. If that is wrong, give --encoding.", self.name)
+        self._is_reported = True
 
     def whole(self) -> str:
-        text = self._read(limits.MAX_RECORD_CHARS + 1)
+        self._report_encoding()
+        with self._from_the_start() as stream:
+            text = stream.read(limits.MAX_RECORD_CHARS + 1)
         if len(text) > limits.MAX_RECORD_CHARS:
             raise self.too_long()
-        if (at := text.find("\0")) >= 0:
-            raise self.not_text(text.count("\n", 0, at) + 1)
+        if stray := _NOT_TEXT.search(text):
+            raise self.not_text(sum(1 for _ in io.StringIO(text[: stray.end()], newline="")))
         return text
 
     def lines(self, *, checked: bool = True) -> Iterator[tuple[int, str]]:
-        """Each line with its end, numbered from 1. Unless `checked`, one that is not text comes with a NUL in it."""
-        self._read(1)
-        self._text.seek(0)
-        ascii_bytes = 0 if not self.given_encoding and self._detected == "ascii" else None
-        for number, line in enumerate(iter(partial(self._text.readline, limits.MAX_RECORD_CHARS + 1), ""), 1):
-            if len(line) > limits.MAX_RECORD_CHARS:
-                raise self.too_long(number)
-            if ascii_bytes is not None:
-                if "\0" in line:  # the sample was all ASCII, which told nothing
-                    self._text.detach()
-                    del self._text
-                    self._detected = "cp1252" if self._detect(ascii_bytes) == "cp1252" else "utf-8"
-                    yield from islice(self.lines(checked=checked), number - 1, None)
-                    return
-                ascii_bytes = ascii_bytes + len(line) if line.isascii() else None
-            if checked and "\0" in line:
-                raise self.not_text(number)
-            yield number, line
+        """Each line with its end, numbered from 1. Unless `checked`, one that is not text comes as a NUL."""
+        self._report_encoding()
+        with self._from_the_start() as stream:
+            for number, line in enumerate(iter(partial(stream.readline, limits.MAX_RECORD_CHARS + 1), ""), 1):
+                if len(line) > limits.MAX_RECORD_CHARS:
+                    raise self.too_long(number)
+                if (stray := _NOT_TEXT.search(line)) and checked:
+                    raise self.not_text(number)
+                yield number, "\0" if stray else line
 
     def check_expansion(self, sizes: Iterable[int], ceiling: int) -> None:
         """Refuse packed content by the sizes that it declares, before any is unpacked."""

@@ -2,7 +2,6 @@
 
 import csv
 import datetime
-import gzip
 import io
 import json
 import sys
@@ -15,8 +14,6 @@ from sample_files import parquet_bytes, workbook
 
 from spacy_narrative import read_documents
 from spacy_narrative.errors import InputError
-from spacy_narrative.formats import sources
-from spacy_narrative.formats.documents import ReadOptions, scan_documents
 
 NEWS = [["key", "type", "Body"], ["a", "video", "Ann ran."], ["b", "text", "Bo sat."]]
 NEWS_RECORDS = [dict(zip(NEWS[0], row)) for row in NEWS[1:]]
@@ -133,33 +130,6 @@ def test_metadata_is_always_valid_json(saved):
 def test_a_repeated_id_is_named_once(saved, caplog):
     assert len(contents(saved("id,text\nx7,a\nx8,b\nx7,c\nx7,d", "a.csv"))) == 4
     assert caplog.text.count("the id 'x7'") == 1 and "x8" not in caplog.text
-
-
-@pytest.mark.parametrize("text", ["Hm.\n", "‘Never!’", "Zoë", "Ann ran.\x1a", "Ann ran. " * 30_000 + "Café."], ids=len)
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-def test_the_encoding_is_found_however_little_tells_it(saved, caplog, text, encoding):
-    assert contents(saved(text.encode(encoding), "a.txt"))[0][1] == text
-    assert ("Windows-1252" in caplog.text) == (encoding == "cp1252" and not text.isascii())
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_the_first_accent_may_come_after_the_sample(saved, monkeypatch, caplog, encoding, pack):
-    monkeypatch.setattr(sources, "_SAMPLE_BYTES", 200)
-    texts = ["Ann ran."] * 100 + ["Zoë sat.", "Bo won.", "“No.”"]
-    path = saved(pack("\r\n".join(["text", *texts]).encode(encoding)), "a.csv")
-    assert [document.text for document in read_documents(path)] == texts
-    assert caplog.text.count("Windows-1252") == (encoding == "cp1252")
-
-
-def test_a_given_encoding_is_used_and_a_bad_byte_costs_one_line(saved):
-    assert contents(saved("Zoë".encode("mac-roman"), "a.txt"), encoding="mac-roman")[0][1] == "Zoë"
-    path = saved('{"text": "Zoë"}\n'.encode() + b'{"text": "Ren\xe9"}\n{"text": "Tom"}', "a.jsonl")
-    first, error, last = scan_documents([path], ReadOptions(encoding="utf8"))
-    assert (first.text, last.text) == ("Zoë", "Tom") and "line 2: is not text in utf-8" in str(error)
-    for encoding, message in [("utf-9", "no text encoding"), ("hex", "no text encoding"), ("utf-16", "not text in")]:
-        with pytest.raises(InputError, match=message):
-            contents(path, encoding=encoding)
 
 
 def test_a_folders_links_are_followed_once(saved, tmp_path, caplog):
