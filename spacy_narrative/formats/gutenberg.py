@@ -6,12 +6,14 @@ from .prose import Range
 
 _LONGEST_HEADER = 30_000
 _STARS = r"(?:\\?\*){3} ?"  # Markdown escapes them
+_END = r"END OF (?:THE |THIS )?PROJECT GUTENBERG"
 _MARKER = re.compile(
     r"(?<![^\r\n])[ \t\ufeff]{0,8}(?=[*\\E])(?:"
     rf"(?P<start>{_STARS}START OF (?:THE|THIS) PROJECT GUTENBERG[^*]{{0,500}}(?:\\?\*){{3}})"
     r"|(?P<small_print>\*END[* ]THE SMALL PRINT![^\r\n]{0,200}(?:\s{1,4}[^\r\n*]{0,40}\*END\*)?)"
     r"|(?P<licence>\*{3}START\*\*THE SMALL PRINT!)"
-    rf"|(?P<end>(?:{_STARS})?END OF (?:THE |THIS )?PROJECT GUTENBERG))",
+    # With no stars, the line must go on to name the book, or else it is prose.
+    rf"|(?P<end>{_STARS}{_END}|{_END}(?:(?:['’]s)?\s+E-?(?:BOOK|TEXT)\b|['’]s\s+(?-i:[^a-z\s]))))",
     re.I,
 )
 
