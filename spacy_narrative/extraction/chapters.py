@@ -1,16 +1,13 @@
 """Which headings begin chapters."""
 
-import re
 from collections.abc import Iterator
 
 from spacy.tokens import Span
 
 from ..annotations.records import CHAPTER, ChapterRecord
+from ..lang.en import headings
 from .draft import Draft
 from .text.tidy import Tidy
-
-_DIVISION = re.compile(r"(?i)(?:book|part|volume)\b")
-_CHAPTER = re.compile(r"(?i)(?:chapter|stave)\b")
 
 
 def _runs(text: Tidy) -> Iterator[list[Span]]:
@@ -30,10 +27,12 @@ def record_chapters(draft: Draft) -> None:
     draft.clear(CHAPTER)
     for run in _runs(draft.text):
         titles = [" ".join(draft.text.source_span(heading).text.lstrip("# ").split()) for heading in run]
-        numbered = [i for i, title in enumerate(titles) if _CHAPTER.match(title)]
-        first = numbered[-1] if numbered else len(run) - 1
+        labelled = [i for i, title in enumerate(titles) if headings.CHAPTER.match(title)]
+        numbered = labelled or [i for i, title in enumerate(titles) if headings.BARE_NUMBER.fullmatch(title)]
+        unnumbered = [i for i, title in enumerate(titles) if headings.UNNUMBERED_CHAPTER.match(title)]
+        first = max((*labelled, *unnumbered) or numbered, default=len(run) - 1)
         if len(numbered) > 2 and titles[first][:11] not in (title[:11] for title in titles[:first]):
             continue  # the contents, with no first chapter straight after them
-        divisions = [i for i in range(max(0, first - 2), first) if _DIVISION.match(titles[i])]
+        divisions = [i for i in range(max(0, first - 2), first) if headings.DIVISION.match(titles[i])]
         first = divisions[-1] if divisions and len(numbered) < 2 else first
         draft.put(CHAPTER, run[first][0], ChapterRecord(heading=" ".join(titles[first:])))

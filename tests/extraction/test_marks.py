@@ -30,6 +30,8 @@ CASES = {
     "Susan moved in the spring of ‘98. She opened a bakery.": "move(Susan, -; in=spring) open(She, bakery)",
     "Ann **loved** [Bob](notes.md). She did *not* leave.": "love(Ann, Bob) leave(She, -)!",
     "He didn´t stay. She didnʼt call.": "stay(He, -)! call(She, -)!",
+    "Ida bought\n\n11\n\n\fTHE SALT ROAD\n\na basket of herring.": "buy(Ida, basket)",
+    "Ida didn&rsquo;t pay.": "pay(Ida, -)!",
     "They ﬁred.": "fire(They, -)",
     "»I left,« said Ida. She sat.": 'leave(I, -)" say(Ida, -) sit(She, -)',
     "Village Baker Rescues Child From Flooded Cellar": "rescue(Baker, Child; from=Cellar)",
@@ -86,6 +88,7 @@ def test_marks_change_no_word_and_offsets_index_the_users_text(linker, marks, ga
 
 
 PIECES = ["Ann", "ran", "dis", "covered", "THE", "MAN", "ﬁ", "\u0301", "\u00ad", "[1]", "](x)", "n´t", "--"]
+PIECES += ["\f", "7", "&amp;", "&nbsp;", "&#0;", "&shy;"]
 
 
 @given(st.lists(st.sampled_from([*PIECES, *" \n\r_*`[]»«“”'.,;-"]), max_size=20))

@@ -6,16 +6,14 @@ from typing import NamedTuple
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.tokens import Token
 
-from .first_names import FIRST_NAMES
-from .vocabulary import Lexicon, word_set
+from ...lang.en.first_names import FIRST_NAMES
+from ...lang.en.headings import PLURALS_WITHOUT_S, SMALL_WORDS
+from ...lang.en.spelling import ACRONYMS_OR_WORDS, NAMES_OR_WORDS, TITLES
+from .marks import SENTENCE_ENDS
+from .vocabulary import Lexicon
 from .words import Words
 
 _LONGEST_HEADLINE = 30
-_SMALL_WORDS = word_set("a an the and but or nor as at by for from in into of off on onto out over to up with after")
-_TITLES = word_set("mr mrs ms dr sir")
-_NAMES_OR_WORDS = word_set("will mark bill rose grace sue jack bob frank carol victor nick dick ruth")
-_ACRONYMS = word_set("US IT WHO UN AM")
-_ENDS = (".", "!", "?")
 Reading = list[tuple[str, bool]]
 """Words for the parser, each with whether it is the text's own or is put in for the parser's sake."""
 
@@ -31,7 +29,7 @@ def is_headline(words: Words, line: range) -> bool:
     """Whether the line is in title case or in capitals, and is not set as a sentence."""
     if len(line) > _LONGEST_HEADLINE or words.forms[line[0]] in "\"'" or words.forms[line[-1]] in ",;:":
         return False
-    found = [form for i in line if (form := words.forms[i]).isalpha() and form not in _SMALL_WORDS]
+    found = [form for i in line if (form := words.forms[i]).isalpha() and form not in SMALL_WORDS]
     fewest = 5 if words.forms[line[-1]] == "." else 3
     return len(found) >= fewest and all(form[0].isupper() for form in found)
 
@@ -39,9 +37,9 @@ def is_headline(words: Words, line: range) -> bool:
 def _is_shouted(words: Words, run: range, block: range) -> bool:
     """Whether words in capitals are running text, and no list of acronyms."""
     found = [form for i in run if (form := words.forms[i]).isalpha()]
-    has_grammar = any(form.lower() in STOP_WORDS and len(form) > 1 and form not in _ACRONYMS for form in found)
-    opens = run.start == block.start or words.forms[run.start - 1] in (*_ENDS, '"', "'")
-    closes = run.stop == block.stop or words.forms[run.stop] in _ENDS
+    has_grammar = any(form.lower() in STOP_WORDS and len(form) > 1 for form in found if form not in ACRONYMS_OR_WORDS)
+    opens = run.start == block.start or words.forms[run.start - 1] in (*SENTENCE_ENDS, '"', "'")
+    closes = run.stop == block.stop or words.forms[run.stop] in SENTENCE_ENDS
     return sum(len(form) > 1 for form in found) >= (2 if opens and closes else 3 if has_grammar else 6)
 
 
@@ -64,11 +62,10 @@ def find_stretches(words: Words, block: range) -> Iterator[Stretch]:
 
 def _opens_sentence(words: Words, i: int, stretch: Stretch) -> bool:
     before = [form for form in words.forms[max(0, i - 2) : i] if form not in "\"'("]
-    if i == stretch.words.start:
-        return (
-            stretch.is_headline or not before or before[-1] in _ENDS or words.forms[i - 1] in "\"'" or i in words.gaps
-        )
-    return bool(before) and before[-1] in _ENDS
+    follows_sentence = bool(before) and before[-1] in SENTENCE_ENDS
+    if i > stretch.words.start:
+        return follows_sentence
+    return stretch.is_headline or not before or follows_sentence or words.forms[i - 1] in "\"'" or i in words.gaps
 
 
 def _lowered(form: str, stretch: Stretch) -> str:
@@ -91,9 +88,9 @@ def _guessed(words: Words, stretch: Stretch, lexicon: Lexicon, names: set[str]) 
         form = _lowered(words.forms[i], stretch)
         word = form.rstrip(".")
         is_unknown = word.isalpha() and not (word in STOP_WORDS or word in lexicon)
-        is_first_name = word in FIRST_NAMES and word not in _NAMES_OR_WORDS
+        is_first_name = word in FIRST_NAMES and word not in NAMES_OR_WORDS
         is_surname = was_first_name and not (word in STOP_WORDS or lexicon.is_inflected(word, "verb"))
-        is_name = is_unknown or is_first_name or is_surname or word in names or not _TITLES.isdisjoint((before, word))
+        is_name = is_unknown or is_first_name or is_surname or word in names or not TITLES.isdisjoint((before, word))
         before, was_first_name = word, is_first_name
         yield form[0].upper() + form[1:] if is_name or _opens_sentence(words, i, stretch) else form
 
@@ -125,7 +122,7 @@ def _could_be_verb(forms: list[str], i: int, lexicon: Lexicon) -> bool:
     before, word, after = forms[i - 1].lower(), forms[i], forms[i + 1 : i + 2]
     if not before.isalpha() or before in STOP_WORDS or after in ([], ["of"], ["and"]) or not word.islower():
         return False
-    is_plural = before in ("police", "people") or lexicon.is_inflected(before, "noun")
+    is_plural = before in PLURALS_WITHOUT_S or lexicon.is_inflected(before, "noun")
     return (word.endswith("s") and lexicon.is_inflected(word, "verb")) or (is_plural and lexicon.lists(word, "verb"))
 
 

@@ -1,11 +1,14 @@
 """All that a Doc's tokens say of its shape. It is found once, and kept while the tokens stay the same."""
 
+import warnings
 from collections.abc import Iterator
 
 import numpy
 from spacy.tokens import Doc, Token
 
 from ...annotations.scratch import scratch
+from ...errors import NarrativeWarning
+from ...lang.en.detection import is_foreign
 from .blocks import find_blocks
 from .capitals import find_stretches
 from .marking import Range, marking_of
@@ -14,18 +17,28 @@ from .scripts import find_script
 from .tokens import MARKUP_TAG, columns
 from .words import Words
 
+_SAMPLE_WORDS = 1_000
+
 
 class Layout:
     def __init__(self, doc: Doc, headings: list[Range]) -> None:
         self.words = words = Words(doc)
+        _warn_if_foreign(words)
         script = find_script(words)
         self.blocks = find_blocks(words, headings, [*script.labels, *script.dashes], is_one_line=len(words) == len(doc))
         self.quotations = find_quotations(words, self.blocks, script)
         self.quotes = quote_numbers(len(words), self.quotations)
         paragraphs = (range(block.start, block.end) for block in self.blocks if not block.is_heading)
         self.capitals = [stretch for paragraph in paragraphs for stretch in find_stretches(words, paragraph)]
-        self.is_plain = len(words) == len(doc) and words.forms == words.printed and not self.capitals
+        self.is_plain = len(words) == len(doc) and not words.is_mended and not self.capitals
         """Whether the Doc is its own tidy copy."""
+
+
+def _warn_if_foreign(words: Words) -> None:
+    if is_foreign(words.forms[:: len(words) // _SAMPLE_WORDS + 1]):
+        opening = words.text(range(min(8, len(words))))[:60]
+        problem = "does not seem to be English, so its results mean nothing. Translate it, or leave it out."
+        warnings.warn(f"The text that begins {opening!r} {problem}", NarrativeWarning, stacklevel=2)
 
 
 def layout_of(doc: Doc) -> Layout:

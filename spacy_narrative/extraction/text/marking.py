@@ -20,7 +20,7 @@ class Marking(NamedTuple):
 
 def mark_text(doc: Doc, *, headings: Iterable[Range] = (), markup: Iterable[Range] = ()) -> None:
     """Say, before the Doc is parsed, which ranges of its characters are headings, and which are to go unread."""
-    ranges = [sorted([start, end] for start, end in own if end > start) for own in (headings, markup)]
+    ranges = [sorted([start, end] for start, end in given if end > start) for given in (headings, markup)]
     if any(ranges) and len(doc):
         storage.put(doc, MARKING, 0, MarkingRecord(headings=ranges[0], markup=ranges[1]))
 
@@ -28,9 +28,11 @@ def mark_text(doc: Doc, *, headings: Iterable[Range] = (), markup: Iterable[Rang
 def make_document(nlp: Language, document: Document) -> Doc:
     """Make a Doc of what `read_documents` yields, ready to be passed to `nlp`.
 
-    Unlike its plain text, the Doc knows the file's headings and markup.
+    Unlike its plain text, the Doc knows the document's id, and the file's headings and markup.
     """
     doc = tokenize(nlp, document.text)
+    if document.id:
+        doc.user_data["doc_id"] = document.id
     mark_text(doc, headings=document.headings, markup=document.markup)
     return doc
 

@@ -1,13 +1,17 @@
 """Typography that is no part of the words: markup, footnote markers, broken words, and odd forms of letters."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ...lang.en.spelling import AFTER_HANGING_HYPHEN, CLITICS, SHOUTED_CONTRACTION
+from .pages import page_breaks
 from .vocabulary import Vocabulary
 
 LINE_END = re.compile(r"\r\n|[\n\r\f\u2028]")
+SENTENCE_ENDS = (".", "!", "?")
 BULLETS = "»•‣◦▪●►▶"
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
 _HYPHENS = "-‐‑¬\u00ad"
@@ -30,7 +34,8 @@ _CODE = re.compile(r"(?<![`\w])(`)[^`'’\n]{1,200}(`)(?![`\w])")
 _BULLET = re.compile(rf"{_LINE_START}[ \t]*(?:([{BULLETS[1:]}])|([»*+-])(?=[ \t]))")
 _BROKEN_WORD = re.compile(rf"(?<!\w)([^\W\d_]{{1,40}})([{_HYPHENS}])({_ONE_LINE_END}| )(?=([^\W\d_]{{1,40}}))")
 _APOSTROPHE = re.compile(r"(?<=[^\W\d_])(?:[´ʼ`′＇‘‛](?=[^\W\d_])|(?<=s)[´ʼ′＇])")
-_SHOUTED = re.compile(r"\b(?:[A-Z]{1,9}['’´ʼ`](?:T|S|D|M|LL|RE|VE)|CANNOT)\b|\b(?:MRS?|DR|PROF|REV)\.")
+_ENTITY = re.compile(r"&(?:[A-Za-z]\w{1,31}|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
+_ESCAPE = re.compile(r"""\\(?=['"’.&-])""")
 _SINGLE_MARKS = re.compile(f"{_DASH}|[{_INVISIBLE}]|(?<=[^\\W\\d_])[\u0300-\u036f]{{1,4}}")
 
 _STRAIGHT = str.maketrans("“”„‘’", '"""\'\'')
@@ -38,7 +43,7 @@ _OTHER_FORMS = {
     **str.maketrans("«»‹›ʼ‛＇ſ", "\"\"'''''s", _INVISIBLE),
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
 }
-_BREAK_IN_WORD = re.compile(rf"[{_HYPHENS}]\s[\s>]*")
+_BREAK_IN_WORD = re.compile(rf"[{_HYPHENS}](?:(?=[^\f]*\f).*\s|\s[\s>]*)", re.DOTALL)
 _MARKUP_IN_WORD = re.compile(r"\w.*[*_`\[\]<>]", re.DOTALL)
 
 
@@ -59,6 +64,16 @@ def plain_text(text: str) -> str:
     return " ".join(straighten(text).split())
 
 
+def _character(entity: re.Match[str]) -> str:
+    character = html.unescape(entity[0])
+    return entity[0] if len(character) > 1 else character or " "
+
+
+def unescape(word: str) -> str:
+    """A token without the entities of HTML and the backslashes of Markdown."""
+    return _ENTITY.sub(_character, _ESCAPE.sub("", word)) if "&" in word or "\\" in word else word
+
+
 def mend(word: str, norm: str) -> str:
     """A token as it would be typed today. Its norm has lost any markup that stood inside it."""
     if word.isascii() and word.isalnum():
@@ -70,7 +85,7 @@ def mend(word: str, norm: str) -> str:
     if _MARKUP_IN_WORD.match(word) and norm.isalpha():
         return norm.capitalize() if word[0].isupper() else norm
     joined = _APOSTROPHE.sub("'", _BREAK_IN_WORD.sub("", word))
-    if joined[:1] in "´`′" and joined[1:].lower() in ("s", "d", "m", "ll", "re", "ve"):
+    if joined[:1] in "´`′" and joined[1:].lower() in CLITICS:
         joined = "'" + joined[1:]
     return unicodedata.normalize("NFC", straighten(joined).translate(_OTHER_FORMS)) or word
 
@@ -112,7 +127,7 @@ def _bullets(text: str) -> Iterator[Edit]:
 def _broken_words(text: str, vocabulary: Vocabulary) -> Iterator[Edit]:
     for broken in _BROKEN_WORD.finditer(text):
         first, hyphen, gap, second = broken.groups()
-        if second in ("and", "or", "to") and not vocabulary.has(first + second):  # "pre- and post-war"
+        if second in AFTER_HANGING_HYPHEN and not vocabulary.has(first + second):
             continue
         if hyphen != "-" and hyphen in "¬\u00ad":
             is_one_word = True
@@ -138,19 +153,38 @@ def _single_marks(text: str) -> Iterator[Edit]:
             yield from (Edit(start, start, " "), Edit(end, end, " "))
 
 
-def find_edits(text: str, vocabulary: Vocabulary, markup: Iterable[tuple[int, int]] = ()) -> list[Edit]:
-    """The edits that let a tokenizer find the text's words, in order. Of two that overlap, the wider holds."""
+def find_format_edits(text: str, markup: Iterable[tuple[int, int]]) -> list[Edit]:
+    """The edits that undo a file's format: its markup, its entities and its pages."""
+    entities = (Edit(*entity.span(), _character(entity)) for entity in _ENTITY.finditer(text))
+    return _in_order(
+        [
+            *(Edit(start, end) for start, end in markup),
+            *(edit for edit in entities if len(edit.text) == 1),
+            *(Edit(start, end, "\n") for start, end in page_breaks(text) if start < end),
+        ]
+    )
+
+
+def find_edits(text: str, vocabulary: Vocabulary) -> list[Edit]:
+    """The edits that let a tokenizer find the text's words."""
     edits = [
-        *(Edit(start, end) for start, end in markup),
         *_links(text),
         *(Edit(*note.span(), " " * text[note.end() : note.end() + 1].isalnum()) for note in _FOOTNOTE.finditer(text)),
         *_emphasis(text),
         *_bullets(text),
         *_broken_words(text, vocabulary),
         *_single_marks(text),
-        *(Edit(*word.span(), _APOSTROPHE.sub("'", word[0]).capitalize()) for word in _SHOUTED.finditer(text)),
+        *(
+            Edit(*word.span(), _APOSTROPHE.sub("'", word[0]).capitalize())
+            for word in SHOUTED_CONTRACTION.finditer(text)
+        ),
         *(Edit(*mark.span(), "'") for mark in _APOSTROPHE.finditer(text)),
     ]
+    return _in_order(edits)
+
+
+def _in_order(edits: list[Edit]) -> list[Edit]:
+    """Of two that overlap, the wider holds."""
     kept: list[Edit] = []
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end > edit.start, -edit.end)):
         if not kept or edit.start >= kept[-1].end:

@@ -1,14 +1,12 @@
 """Which words are quoted."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...lang.en.dialogue import AFTER_APOSTROPHE, BEFORE_APOSTROPHE, SAID
 from .blocks import Block
-from .scripts import SAID, Script, dashed_speech, is_direction, outside_brackets
+from .scripts import Script, dashed_speech, is_direction, outside_brackets
 from .words import Words
-
-_ELISION = re.compile(r"tis|twas|twill|twould|em|im|n|cause|til|s|d|ll|ve|re|\d\ds?", re.IGNORECASE)
 
 
 class Quotation(NamedTuple):
@@ -50,7 +48,7 @@ def _opens_again(words: Words, i: int) -> bool:
 
 def _begins_quotation(words: Words, i: int, mark: str) -> bool:
     if mark == "'":
-        is_elision = i + 1 < len(words) and bool(_ELISION.fullmatch(words.forms[i + 1]))
+        is_elision = i + 1 < len(words) and bool(AFTER_APOSTROPHE.fullmatch(words.forms[i + 1]))
         return _opens(words, i) and not is_elision
     is_closing = words.printed[i] in ("”", "»", "''") or (_is_spaced(words, i) and _precedes_tag(words, i))
     return _opens(words, i) or (not is_closing and (_is_spaced(words, i) or words.forms[i][-1].isalpha()))
@@ -70,7 +68,7 @@ def _quotations(words: Words, block: Block) -> Iterator[range]:
                 if _begins_quotation(words, i, mark):  # a speech that runs on without being closed
                     yield range(start, i)
                     start, apostrophe = i, 0
-            elif mark == "'" and before[-1].isalpha() and before.lower().endswith(("s", "in")):
+            elif mark == "'" and before[-1].isalpha() and before.lower().endswith(BEFORE_APOSTROPHE):
                 apostrophe = i
             else:
                 yield range(start, i)
@@ -97,15 +95,15 @@ def find_quotations(words: Words, blocks: list[Block], script: Script) -> list[Q
     found: list[Quotation] = []
     label = None
     for block in blocks:
-        own = range(block.start, block.end)
-        runs_on = label if script.is_throughout and not block.is_heading and not is_direction(words, own) else None
-        if label := script.labels.get(block.start, runs_on):
-            stretches = outside_brackets(words, range(max(label.stop + 1, own.start), own.stop))
+        paragraph = range(block.start, block.end)
+        runs_on = script.is_throughout and not block.is_heading and not is_direction(words, paragraph)
+        if label := script.labels.get(block.start, label if runs_on else None):
+            stretches = outside_brackets(words, range(max(label.stop + 1, block.start), block.end))
             found += [Quotation(stretch, stretch, label) for stretch in stretches]
         elif block.start in script.dashes:
-            found += [Quotation(stretch, stretch) for stretch in dashed_speech(words, own)]
+            found += [Quotation(stretch, stretch) for stretch in dashed_speech(words, paragraph)]
         else:
-            for marked in (own for own in _quotations(words, block) if not _is_nickname(words, own, block)):
+            for marked in (part for part in _quotations(words, block) if not _is_nickname(words, part, block)):
                 is_glued = any(map(str.isalnum, words.forms[marked.start]))
                 inner = range(marked.start + (not is_glued), marked.stop)
                 found.append(Quotation(marked, inner, is_open=marked.stop == block.end))

@@ -1,34 +1,16 @@
 """Speech with no quotation marks: lines that open with a dash, or with the speaker's name."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from .marks import LINE_END
-from .vocabulary import word_set
+from ...lang.en.dialogue import DIRECTION_OPENERS, NO_SPEAKERS, SAID
+from ...lang.en.headings import BARE_NUMBER
+from .marks import SENTENCE_ENDS
 from .words import Words
 
 _DASHES = ("—", "―", "--", "---")
 _PAUSES = (",", "?", "!", "...", "…", *_DASHES)
-_ENDS = (".", "?", "!")
-SAID = word_set(
-    """added admitted agreed announced answered answers asked asks began begged bellowed called continued cried cries
-    declared demanded exclaimed explained gasped groaned growled grumbled inquired insisted interrupted laughed moaned
-    mumbled murmured muttered objected observed ordered pleaded protested remarked repeated replied replies retorted
-    roared said says screamed shouted shouts sighed snapped snarled sobbed stammered suggested urged warned whispered
-    whispers yelled"""
-)
-# What stands before a colon in mail, notes and front matter.
-_NO_SPEAKERS = word_set(
-    """abstract act address answer appendix attention author background book by caption category cc chapter conclusion
-    conclusions contents copyright correction cost credit credits date description edit editor email epilogue error
-    example exit fax figure finis footnote from illustration important introduction language link location method
-    methods moral name nb note notes page part phone photo preface price prologue ps published question re result
-    results scene section sent source sources stave step subject summary table tel the time tip title to total update
-    volume warning"""
-)
-_NUMERAL = re.compile(r"[IVXLC]+\.?")
 _LONGEST_LABEL, _LONGEST_SUBJECT = 4, 4
 
 
@@ -40,20 +22,14 @@ class Script(NamedTuple):
     """Whether the text is a play or a transcript, in which a paragraph with no label is the last speaker's."""
 
 
-def _line_starts(words: Words) -> dict[int, int]:
-    """The first word of each line, with the number of line ends before it."""
-    counts = ((i, len(LINE_END.findall(gap))) for i, gap in words.gaps.items())
-    return {0: 2, **{i: count for i, count in counts if count}} if len(words) else {}
-
-
 def _label(words: Words, start: int, lines: dict[int, int]) -> range | None:
     end = start
     while end < min(len(words), start + _LONGEST_LABEL) and words.forms[end][0].isupper():
         end += 1
         if end in lines:
             return None
-    own = words.forms[start:end]
-    if not own or end + 1 >= len(words) or own[0].lower() in _NO_SPEAKERS or any(map(_NUMERAL.fullmatch, own)):
+    name = words.forms[start:end]
+    if not name or end + 1 >= len(words) or name[0].lower() in NO_SPEAKERS or BARE_NUMBER.fullmatch(name[-1]):
         return None
     is_upper, opening = all(map(str.isupper, words.printed[start:end])), words.forms[end + 1][0]
     is_marked = words.forms[end] == ":" or (words.forms[end] == "." and is_upper and lines.get(end + 1, 0) < 2)
@@ -77,7 +53,7 @@ def _tag(words: Words, start: int, stop: int) -> range | None:
         if forms[i - 1] in _PAUSES and forms[i] not in _PAUSES:
             verb = next((j for j in range(i, min(stop, i + _LONGEST_SUBJECT)) if forms[j] in SAID), None)
             if verb is not None and all(form[0].isalpha() for form in forms[i:verb]):
-                ends = (j + 1 for j in range(verb, stop) if forms[j] in (*_ENDS, ",", ":", *_DASHES))
+                ends = (j + 1 for j in range(verb, stop) if forms[j] in (*SENTENCE_ENDS, ",", ":", *_DASHES))
                 end = next(ends, stop)
                 while end < stop and forms[end - 1] == "," and forms[end].endswith("ing"):  # "said he, rising."
                     end = next(ends, stop)
@@ -97,28 +73,28 @@ def _dashes(words: Words, lines: dict[int, int]) -> set[int]:
         start: stop
         for start, stop in zip(starts, starts[1:])
         if words.forms[start] in _DASHES and start + 1 < stop and words.forms[start + 1][0].isupper()
-        if (lines[start] > 1 or words.forms[start - 1] in (*_ENDS, ":")) and '"' not in words.forms[start:stop]
+        if (lines[start] > 1 or words.forms[start - 1] in (*SENTENCE_ENDS, ":")) and '"' not in words.forms[start:stop]
     }
     spoken = sum(bool(_tag(words, start + 1, stop)) or words.forms[stop - 1] in "?!" for start, stop in turns.items())
     return set(turns) if spoken * 8 >= len(turns) else set()
 
 
 def find_script(words: Words) -> Script:
-    lines = _line_starts(words)
+    lines = {0: 2, **words.line_ends} if len(words) else {}
     labels = _labels(words, lines)
     paragraphs = {*labels, *(i for i, count in lines.items() if count > 1)}
     return Script(labels, _dashes(words, lines), 2 * len(labels) > len(paragraphs))
 
 
 def is_direction(words: Words, block: range) -> bool:
-    return words.forms[block.start].lower() in ("enter", "exit", "exeunt", "scene", "act", "re")
+    return words.forms[block.start].lower() in DIRECTION_OPENERS
 
 
 def outside_brackets(words: Words, line: range) -> Iterator[range]:
     """A speaker's line without its stage directions."""
     start, is_outside = line.start, True
     for i in line:
-        is_aside = words.forms[i] == "(" and (i == line.start or words.forms[i - 1] in _ENDS)
+        is_aside = words.forms[i] == "(" and (i == line.start or words.forms[i - 1] in SENTENCE_ENDS)
         if is_outside and (words.forms[i] == "[" or is_aside):
             if start < i:
                 yield range(start, i)

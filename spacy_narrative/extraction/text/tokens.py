@@ -1,18 +1,21 @@
 """Tokens that follow the words, where marks have misled the tokenizer. The text stays as it is."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.tokens import Doc
 
 from .marking import marking_of
-from .marks import Edit, find_edits
+from .marks import Edit, find_edits, find_format_edits
 from .vocabulary import Vocabulary
 
 MARKUP_TAG = "_MARKUP"
 """The tag of a token that is read as nothing."""
 Tokenize = Callable[[str], Doc]
+_Word = tuple[int, int, int]
+"""A start, an end and a norm."""
+_SAMPLE_CHARS = 20_000
 
 
 def columns(doc: Doc, *attributes: str) -> list[numpy.ndarray]:
@@ -52,43 +55,53 @@ def unparsed_copy(doc: Doc) -> Doc:
     return fill(Doc(doc.vocab, words=words.tolist(), spaces=spaces.tolist(), user_data=dict(doc.user_data)), NORM=norms)
 
 
+class _Edited(NamedTuple):
+    """A text, and for each of its characters the offsets that it stands for in the original."""
+
+    text: str
+    starts: numpy.ndarray
+    ends: numpy.ndarray
+
+
+def _characters(text: str) -> numpy.ndarray:
+    return numpy.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<U1")
+
+
 def with_marks_read(doc: Doc, vocabulary: Vocabulary, tokenize: Tokenize, *, keep_tokens: bool = False) -> Doc | None:
     """An unparsed copy in which each word is a token and markup has `MARKUP_TAG`. None if the Doc is so already.
 
     Tokens that are not the tokenizer's own, such as a treebank's, stay as they are.
     """
     text = vocabulary.text
-    edits = find_edits(text, vocabulary, marking_of(doc).markup)
-    if not edits:
+    format_edits = find_format_edits(text, marking_of(doc).markup)
+    plain = _applied(f"{text} ", format_edits)  # the space follows an edit at the very end
+    edits = find_edits(plain.text, vocabulary)
+    if not (edits or format_edits):
         return None
-    read, starts, ends = _applied(text, edits)
+    read = _applied(plain.text, edits)
+    read = _Edited(read.text, plain.starts[read.starts], numpy.append(0, plain.ends)[read.ends])
     old_starts, old_ends = bounds(doc)
-    words = [(int(starts[t.idx]), int(ends[t.idx + len(t) - 1]), t.norm) for t in tokenize(read) if not t.is_space]
-    tokens = list(_with_leftovers(words, old_starts.tolist(), old_ends.tolist()))
-    if [start for start, _, _ in tokens] != old_starts.tolist() and (
-        keep_tokens or not numpy.array_equal(old_starts, bounds(tokenize(text))[0])
-    ):
-        is_read = numpy.zeros(len(text), dtype=bool)
-        is_read[starts[[not character.isspace() for character in read]]] = True
-        tokens = [(t.idx, t.idx + len(t), t.norm if is_read[t.idx : t.idx + len(t)].any() else 0) for t in doc]
-    own_norms = {(t.idx, t.idx + len(t)): t.norm for t in doc if t.is_alpha}  # which the user may have set
-    tokens = [(start, end, norm and own_norms.get((start, end), norm)) for start, end, norm in tokens]
-    following = [start for start, _, _ in tokens[1:]] + [len(text)]
-    copy = Doc(
-        doc.vocab,
-        words=[text[start:end] for start, end, _ in tokens],
-        spaces=[end < next_start for (_, end, _), next_start in zip(tokens, following)],
-        user_data=dict(doc.user_data),
-    )
-    norms = numpy.array([norm for _, _, norm in tokens], dtype=numpy.uint64)
+    old_norms, is_alpha = columns(doc, "NORM", "IS_ALPHA")
+    tokens = list(_with_leftovers(_words(doc, text, read, tokenize), old_starts.tolist(), old_ends.tolist()))
+    is_retokenized = [token[:2] for token in tokens] != list(zip(old_starts.tolist(), old_ends.tolist()))
+    if is_retokenized and (keep_tokens or not _has_tokens_of(doc, text, tokenize)):
+        kept = read.starts[~numpy.char.isspace(_characters(read.text))]
+        is_read = numpy.searchsorted(kept, old_starts) < numpy.searchsorted(kept, old_ends)
+        tokens = list(zip(old_starts.tolist(), old_ends.tolist(), (old_norms * is_read).tolist()))
+    starts, ends, norms = numpy.array(tokens, dtype=numpy.uint64).T
+    rows = numpy.searchsorted(old_starts, starts, side="right") - 1
+    is_same_word = (old_starts[rows] == starts) & (old_ends[rows] == ends) & (is_alpha[rows] > 0) & (norms > 0)
+    norms = numpy.where(is_same_word, old_norms[rows], norms)  # which the user may have set
+    spaces = ends < numpy.append(starts[1:], len(text))
+    words = [text[start:end] for start, end, _ in tokens]
+    copy = Doc(doc.vocab, words=words, spaces=spaces.tolist(), user_data=dict(doc.user_data))
     is_markup = (norms == 0) & (columns(copy, "IS_SPACE")[0] == 0)
     fill(copy, NORM=norms, TAG=is_markup * numpy.uint64(doc.vocab.strings.add(MARKUP_TAG)))
     is_same = len(copy) == len(doc) and numpy.array_equal(columns(copy, "ORTH", "NORM"), columns(doc, "ORTH", "NORM"))
     return None if is_same and not is_markup.any() else copy
 
 
-def _applied(text: str, edits: list[Edit]) -> tuple[str, numpy.ndarray, numpy.ndarray]:
-    """The edited text, and for each of its characters the offsets that it stands for."""
+def _applied(text: str, edits: list[Edit]) -> _Edited:
     parts, starts, widened, at, length = [], [], [], 0, 0
     for start, end, replacement in [*edits, Edit(len(text), len(text))]:
         parts += [text[at:start], replacement]
@@ -100,12 +113,36 @@ def _applied(text: str, edits: list[Edit]) -> tuple[str, numpy.ndarray, numpy.nd
     lasts = firsts + 1
     for index, end in widened:
         lasts[index] = end
-    return "".join(parts), firsts, lasts
+    return _Edited("".join(parts), firsts, lasts)
 
 
-def _with_leftovers(
-    words: list[tuple[int, int, int]], starts: list[int], ends: list[int]
-) -> Iterator[tuple[int, int, int]]:
+def _words(doc: Doc, text: str, read: _Edited, tokenize: Tokenize) -> list[_Word]:
+    """The words of the edited text. Tokenizing is slow, so what no edit touches keeps its tokens."""
+    characters = _characters(read.text)
+    is_edited = (characters != _characters(f"{text} ")[read.starts]) | (read.ends != read.starts + 1)
+    is_edited |= read.starts != numpy.append(0, read.ends[:-1])
+    runs = numpy.cumsum(numpy.char.isspace(characters))
+    is_touched = numpy.isin(runs, runs[is_edited | numpy.roll(is_edited, -1)])
+    touched = tokenize("".join(characters[is_touched].tolist()))
+    (firsts, lasts), (starts, ends) = bounds(touched), bounds(doc)
+    new = read.starts[is_touched][firsts], read.ends[is_touched][lasts - 1]
+    is_kept = numpy.isin(starts, read.starts[~is_touched])
+    words: list[_Word] = []
+    for source, offsets, is_wanted in ((touched, new, True), (doc, (starts, ends), is_kept)):
+        norms, is_space = columns(source, "NORM", "IS_SPACE")
+        words += zip(*(column[is_wanted & (is_space == 0)].tolist() for column in (*offsets, norms)))
+    return sorted(words)
+
+
+def _has_tokens_of(doc: Doc, text: str, tokenize: Tokenize) -> bool:
+    """Whether no words have been merged, and the Doc opens as the tokenizer would have it."""
+    starts, ends = bounds(doc)
+    sample = text if len(text) <= _SAMPLE_CHARS else text[: text.rfind(" ", 0, _SAMPLE_CHARS) + 1]
+    has_merged_words = (ends - starts)[columns(doc, "IS_SPACE")[0] == 0].sum() > sum(map(len, text.split()))
+    return not has_merged_words and numpy.array_equal(starts[starts < len(sample)], bounds(tokenize(sample))[0])
+
+
+def _with_leftovers(words: list[_Word], starts: list[int], ends: list[int]) -> Iterator[_Word]:
     """The words, and with a norm of 0 what they leave of each old token."""
     remaining, done = iter(words), 0
     word = next(remaining, None)

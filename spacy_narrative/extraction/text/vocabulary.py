@@ -6,12 +6,10 @@ from functools import cached_property
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.lookups import Lookups
 
+from ...lang.en import word_set as word_set
+
 _WHOLE_WORD = re.compile(r"(?<!\w)(?<![-‐¬]\s)(?<![-‐¬]\s\s)[^\W\d_]++(?![-‐¬]\s)")
 _COMPOUND = re.compile(r"(?<!\w)([^\W\d_]+)-(?=([^\W\d_]+))")
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 class Lexicon:
