@@ -38,7 +38,7 @@ class Journal:
     def refusal(self, difference: str) -> NarrativeError:
         return NarrativeError(
             f"{self._folder} holds an unfinished run with {difference}. Repeat that run's command to resume it, "
-            "or add --restart to discard it."
+            "or discard it: add --restart, or delete that folder."
         )
 
     def result_of(self, number: int, digest: str) -> Result:

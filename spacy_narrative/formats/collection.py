@@ -123,7 +123,7 @@ class CollectionData:
 
         def labelled(table: pyarrow.Table, rows: numpy.ndarray) -> pyarrow.Table:
             for name, values in zip(("doc_id", "meta"), zip(*documents)):
-                column = pyarrow.array(values, pyarrow.string()).take(rows)
+                column = pyarrow.array(numpy.array(values, object)[rows], pyarrow.string())
                 table = table.set_column(table.schema.get_field_index(name), name, column)
             return table
 

@@ -38,40 +38,40 @@ def nlp():
 
 
 @pytest.fixture(scope="module")
-def shelf(nlp):
+def collection(nlp):
     return Collection.build(TEXTS, nlp)
 
 
 @pytest.fixture
-def folder(shelf, tmp_path):
-    shelf.to_disk(tmp_path / "shelf")
-    return tmp_path / "shelf"
+def folder(collection, tmp_path):
+    collection.to_disk(tmp_path / "collection")
+    return tmp_path / "collection"
 
 
 def found(hits):
     return [(hit.doc_id, hit.event["lemma"]) for hit in hits]
 
 
-def test_search_by_a_phrase_an_event_or_a_hit(shelf, nlp):
-    hits = shelf.search("someone compliments her looks", k=2)
+def test_search_by_a_phrase_an_event_or_a_hit(collection, nlp):
+    hits = collection.search("someone compliments her looks", k=2)
     assert set(found(hits)) == {("raven", "flatter"), ("fox", "praise")} and hits[0].score >= hits[1].score
-    assert found(shelf.search(hits[0], k=1)) == found(hits[:1])
-    assert found(shelf.search(nlp(FOX)._.events[-1], k=2)) == [("fox", "run"), ("raven", "flee")]
-    assert len(shelf.search("someone eats", k=1000)) == len(shelf.data.events)
+    assert found(collection.search(hits[0], k=1)) == found(hits[:1])
+    assert found(collection.search(nlp(FOX)._.events[-1], k=2)) == [("fox", "run"), ("raven", "flee")]
+    assert len(collection.search("someone eats", k=1000)) == len(collection.data.events)
 
 
-def test_filters(shelf):
-    assert {hit.doc_id for hit in shelf.search("someone eats", character="tom")} == {"meal-1"}
-    assert found(shelf.search("someone eats", character="crow", role="patient")) == [("fox", "see")]
-    assert shelf.search("someone eats", character="nobody") == []
-    assert {hit.event["realis"] for hit in shelf.search("someone eats", k=50, realis=True)} == {True}
+def test_filters(collection):
+    assert {hit.doc_id for hit in collection.search("someone eats", character="tom")} == {"meal-1"}
+    assert found(collection.search("someone eats", character="crow", role="patient")) == [("fox", "see")]
+    assert collection.search("someone eats", character="nobody") == []
+    assert {hit.event["realis"] for hit in collection.search("someone eats", k=50, realis=True)} == {True}
 
 
-def test_similar_stories_show_what_they_share(shelf):
-    others = shelf.similar("fox", k=20)
-    assert others[0].doc_id == "raven" and {own.doc_id for own in others} == set(TEXTS) - {"fox", "silent"}
-    assert ("praise", "flatter") in [(own.left["lemma"], own.right["lemma"]) for own in others[0].events]
-    assert shelf.similar("silent") == []
+def test_similar_stories_show_what_they_share(collection):
+    others = collection.similar("fox", k=20)
+    assert others[0].doc_id == "raven" and {other.doc_id for other in others} == set(TEXTS) - {"fox", "silent"}
+    assert ("praise", "flatter") in [(match.left["lemma"], match.right["lemma"]) for match in others[0].events]
+    assert collection.similar("silent") == []
 
 
 def test_alignment(nlp):
@@ -80,42 +80,44 @@ def test_alignment(nlp):
     assert {("see", "notice"), ("praise", "flatter"), ("snatch", "grab")} <= set(pairs)
     assert "rise" not in [right for _, right in pairs]
     assert len(align(fox, meal)) <= 1 and align(fox, nlp("Rain.")) == []
-    assert [(own.left, own.right) for own in align(fox, fox)] == [(event, event) for event in fox._.events]
+    assert [(match.left, match.right) for match in align(fox, fox)] == [(event, event) for event in fox._.events]
 
 
 def test_a_moved_episode_is_still_aligned(nlp):
     left, right = nlp(f"{FOX} {MEALS[0]}"), nlp(f"{MEALS[0]} {FOX}")
-    assert sum(own.left.lemma == own.right.lemma for own in align(left, right)) >= len(left._.events) - 2
+    assert sum(match.left.lemma == match.right.lemma for match in align(left, right)) >= len(left._.events) - 2
 
 
-def test_schemas_have_their_steps_in_order(shelf):
-    meal = shelf.schemas()[0]
+def test_schemas_have_their_steps_in_order(collection):
+    meal = collection.schemas()[0]
     verbs = [step.hits[0].event["lemma"] for step in meal.steps]
     assert meal.support == 4 and [verb for verb in verbs if verb in ("order", "eat", "pay")] == ["order", "eat", "pay"]
     step = meal.steps[verbs.index("pay")]
     assert (step.label, step.support, step.participants["patients"]) == ("pay bill", 4, ["bill"])
 
 
-def test_the_stored_form_is_open_and_gives_the_same(shelf, folder, nlp):
+def test_the_stored_form_is_open_and_gives_the_same(collection, folder, nlp):
     events = pandas.read_parquet(folder / "events.parquet")
     assert len(events) == len(numpy.load(folder / "vectors.npy")) and set(events.doc_id) == set(TEXTS) - {"silent"}
     loaded = Collection.from_disk(folder, nlp)
-    assert loaded.search("a bird sings") == shelf.search("a bird sings") and loaded.schemas() == shelf.schemas()
+    assert (
+        loaded.search("a bird sings") == collection.search("a bird sings") and loaded.schemas() == collection.schemas()
+    )
 
 
 def test_adding_encodes_only_what_is_new(folder, nlp, monkeypatch):
-    shelf, read, docs = Collection.from_disk(folder, nlp), [], annotator.Annotator.docs
-    monkeypatch.setattr(annotator.Annotator, "docs", lambda self, own: read.extend(own) or docs(self, own))
+    collection, read, docs = Collection.from_disk(folder, nlp), [], annotator.Annotator.docs
+    monkeypatch.setattr(annotator.Annotator, "docs", lambda self, new: read.extend(new) or docs(self, new))
     with pytest.warns(NarrativeWarning, match="1 failed"):
-        shelf.add({"fox": FOX, "raven": "Another text.", "new": "A king returned."})
-    assert [document.id for document in read] == ["new"] and len(shelf) == len(TEXTS) + 1
-    shelf.to_disk(folder)
+        collection.add({"fox": FOX, "raven": "Another text.", "new": "A king returned."})
+    assert [document.id for document in read] == ["new"] and len(collection) == len(TEXTS) + 1
+    collection.to_disk(folder)
     assert found(Collection.from_disk(folder, nlp).search("a king returns", k=1)) == [("new", "return")]
 
 
-def test_other_weights_are_refused(shelf, folder):
+def test_other_weights_are_refused(collection, folder):
     other = pipeline("recontextualizer", recontextualizer={"pretrained": "recontext"})
-    for work in (lambda: Collection.from_disk(folder, other), lambda: shelf.search(other(FOX)._.events[0])):
+    for work in (lambda: Collection.from_disk(folder, other), lambda: collection.search(other(FOX)._.events[0])):
         with pytest.raises(NarrativeError, match="'story', and .* with 'recontext'"):
             work()
 
@@ -174,12 +176,12 @@ def test_the_align_and_map_commands(folder, saved, tmp_path):
     assert cli("map", folder).stdout.count("<circle") == len(TEXTS) - 1
 
 
-def test_mistakes_get_advice(folder, shelf, tmp_path):
+def test_mistakes_get_advice(folder, collection, tmp_path):
     assert "'meal-0'" in cli("similar", folder, "meal").stderr
     assert "is not a collection" in cli("similar", tmp_path, "fox").stderr
     assert "No document has the field" in cli("search", folder, "--event", 0, "--meta", "year=1900").stderr
     shutil.copy(folder / "events.parquet", tmp_path)
     with pytest.raises(NarrativeError, match="is not a collection"):
-        shelf.to_disk(tmp_path)
+        collection.to_disk(tmp_path)
     with pytest.raises(NarrativeError, match="another collection"):
-        shelf.search(replace(shelf.hit(0), row=1))
+        collection.search(replace(collection.hit(0), row=1))

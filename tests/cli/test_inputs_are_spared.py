@@ -4,8 +4,14 @@ import gzip
 import json
 import os
 
+import pyarrow
 import pytest
 from conftest import cli
+from pyarrow import parquet
+
+from spacy_narrative import read_documents
+from spacy_narrative.export.characters import CAST_COLUMNS
+from spacy_narrative.formats.files import atomic
 
 STORY = json.dumps({"story": "Rafi won.", "endings": ["He wept.", "He smiled."], "label": 1})
 TREEBANK = "assets/ud_ewt/en_ewt-ud-dev.conllu"
@@ -82,3 +88,40 @@ def test_earlier_outputs_are_passed_over_and_can_be_replaced(folder):
     result = cli("extract", "in", "--no-characters", "-o", "in/events.jsonl")
     assert result.stderr.count("an earlier run's output") == 4 and "3 documents done, 0 failed" in result.stderr
     assert (folder / "events.jsonl").read_text() == first
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [
+        ("quotes.parquet", "format,doc_id,speaker,speaker_id,text"),
+        ("cast.parquet", ",".join(CAST_COLUMNS)),
+        ("ties.parquet", "format,doc_id,source,target"),
+        ("hits.parquet", "format,rank,score,sentence"),
+        ("page.csv", "\ufeff" + ",".join(f'"{column}"' for column in CAST_COLUMNS)),
+        ("excel.csv", "format;doc_id;speaker;speaker_id;text"),
+    ],
+)
+def test_our_tables_are_passed_over_in_any_format(folder, name, header):
+    (folder / "stories.jsonl").unlink()
+    (folder / "theirs.csv").write_text("format,id,name,text\nnovel,7,Emma,Di lost.\n")
+    if name.endswith(".parquet"):
+        parquet.write_table(pyarrow.table({column: ["Ed hid."] for column in header.split(",")}), folder / name)
+    else:
+        (folder / name).write_text(f"{header}\n", encoding="utf-8")
+    assert [document.text for document in read_documents(folder)] == ["Bo sat.", "Ann ran.", "Cy won.", "Di lost."]
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet", ".spacy"])
+def test_an_output_is_written_through_its_link_and_keeps_its_mode(folder, saved, suffix):
+    (target := saved("Earlier.", "target")).chmod(0o640)
+    (link := folder / f"link{suffix}").symlink_to(target)
+    assert cli("extract", saved("", "empty.jsonl"), "-o", link).exit_code == 0
+    assert link.is_symlink() and target.read_bytes() != b"Earlier." and target.stat().st_mode & 0o777 == 0o640
+
+
+def test_a_private_output_is_private_while_it_is_written(saved):
+    (path := saved("Earlier.")).chmod(0o400)
+    with atomic(path) as draft:
+        draft.write_text("Later.")
+        assert not draft.stat().st_mode & 0o077
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("Later.", 0o400)

@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import types
 import weakref
 
 import pandas
@@ -15,9 +16,9 @@ import spacy
 from conftest import SAMPLE, cli, python
 from spacy.tokens import DocBin
 
-from spacy_narrative import make_story
+from spacy_narrative import Collection, NarrativeError, make_story
 from spacy_narrative.export import run
-from spacy_narrative.export.annotator import Annotator, Settings, Task, build_pipeline
+from spacy_narrative.export.annotator import Annotator, Result, Settings, Task, build_pipeline
 from spacy_narrative.export.journal import Journal
 from spacy_narrative.export.records import unpack
 from spacy_narrative.formats.documents import Document
@@ -187,6 +188,38 @@ def test_a_run_frees_its_pipeline(saved, monkeypatch):
     gc.collect()
     [(pipeline, names)] = built
     assert pipeline() is None and "ner" not in names
+
+
+@pytest.mark.parametrize("stops", [False, True], ids=["another worker", "resumed"])
+def test_a_run_never_mixes_weights(corpus, tmp_path, monkeypatch, stops):
+    def annotate(settings, batches, **workers):
+        for _ in batches:
+            if (weights := next(answers, "reader@1")) is None:
+                raise OSError("No space left")
+            yield Result([], [], [], {"event_extractor": weights})
+
+    monkeypatch.setattr(run, "_BATCH_DOCUMENTS", 20)
+    monkeypatch.setattr(run, "annotate", annotate)
+    answers = iter(["reader@1", *[None] * stops, "reader@2"])
+    *_, refused = (cli("extract", corpus, "-o", tmp_path / "out.jsonl") for _ in range(1 + stops))
+    assert "began with the event_extractor 'reader@1', and would go on with 'reader@2'" in refused.stderr
+    assert refused.exit_code == 1 and not (tmp_path / "out.jsonl").exists()
+    resumed = cli("extract", corpus, "-o", tmp_path / "out.jsonl")
+    assert resumed.exit_code == 0 and "Resuming after 20 " in resumed.stderr
+
+
+def test_a_batch_says_which_weights_made_it(linker):
+    weights = Annotator(Settings(), linker)([Task(Document("a", "Ann ran."))]).weights
+    names = {name: version.partition("@")[0] for name, version in weights.items() if "@" in version}
+    assert names == {"pipeline": "en_core_web_sm", "event_extractor": "reader", "character_linker": "linker"}
+
+
+def test_workers_that_cannot_import_the_script_name_the_guard(saved, monkeypatch):
+    script = types.ModuleType("__main__")
+    script.__file__ = str(saved("raise SystemExit(1)  # as a worker does that tries to start workers", "script.py"))
+    monkeypatch.setitem(sys.modules, "__main__", script)
+    with pytest.raises(NarrativeError, match='if __name__ == "__main__"'):
+        Collection.build({"a": "Ann ran."}, processes=2)
 
 
 def batches_done(output):
