@@ -20,6 +20,7 @@ from ..errors import InputError, logger
 from .collection import DOCUMENTS, CollectionData
 from .files import delete_drafts, locked, read_json, sync, write_json
 from .outputs import MANIFEST, check_outside_collections, is_collection
+from .row_writers import write_parquet
 from .writers import event_schema
 
 FORMAT = 2
@@ -134,7 +135,7 @@ class CollectionWriter:
             files[part] = first_name.replace(".", f".{generation:06}.") if self.generation else first_name
             (path := self.folder / files[part]).unlink(missing_ok=True)
             if part in _TABLES:
-                parquet.write_table(value, path, write_page_checksum=True)
+                write_parquet(path, value)
             else:
                 numpy.save(path, value, allow_pickle=False)
             sync(path)
