@@ -124,7 +124,7 @@ def holds_records(source: Source, columns: Columns) -> bool:
 def _prose(source: Source) -> Prose:
     kind = kind_of(source)
     if kind not in _EXTRACTORS:
-        return read_markdown(source.whole()) if kind == "markdown" else Prose(source.whole())
+        return read_markdown(source.whole(), source.name) if kind == "markdown" else Prose(source.whole())
     paragraphs = _EXTRACTORS[kind](source)
     join_drop_caps(paragraphs)
     mark_matter(paragraphs)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
-from ..lang.en import book_parts
+from ..lang.en import book_parts, headings
 from .gutenberg import books_in
 from .prose import BACK_MATTER, FRONT_MATTER, HIDDEN, NAVIGATION, Paragraph
 from .typography import is_sentence
@@ -72,7 +72,7 @@ def _looks_like_matter(section: list[Paragraph], size: int) -> bool:
 
 def _is_title_page(first: list[Paragraph], story_size: int) -> bool:
     """Whether a book opens with a few lines, such as its title and author, that are mostly no sentences."""
-    if all(paragraph.is_heading for paragraph in first) or book_parts.CHAPTER_LABEL.match(first[0].text.strip()):
+    if all(paragraph.is_heading for paragraph in first) or headings.LABEL.match(first[0].text.strip()):
         return False
     size, in_sentences = _size(first), _size(paragraph for paragraph in first if is_sentence(paragraph.text))
     return size <= min(_PAGE_WORDS, story_size / 20) and in_sentences < size / 10

@@ -7,7 +7,7 @@ from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
-from ..lang.en.book_parts import CHAPTER_LABEL
+from ..lang.en.headings import LABEL
 from .prose import NAVIGATION, NOTES, Paragraph
 from .typography import INITIAL, SENTENCE_END, count_words, is_sentence, mark_titles
 
@@ -73,9 +73,10 @@ def _running_heads(pages: list[list[Line]], size: float) -> set[Line]:
     edges = [line for page in pages for line in _at_edges(page, size) if _letters(line.text)]
 
     def forms(line: Line) -> set[tuple[int, str, int | None]]:
-        """It as it stands, and with each number in it taken for that of the page."""
+        """It as it stands, and with each number in it but a chapter's taken for that of the page."""
         height, text = round(line.baseline / size), re.sub(r"^[ivxlc]+$", "", _letters(line.text))
-        numbers = [] if CHAPTER_LABEL.fullmatch(line.text) else _NUMBER.findall(line.text)
+        label = LABEL.match(line.text)
+        numbers = _NUMBER.findall(label["title"] if label else line.text)
         return {(height, text, None), *((height, text.replace(n, "", 1), int(n) - line.page) for n in numbers)}
 
     seen = {(line.page, form) for line in edges for form in forms(line)}

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_narrative import make_document, read_documents
+from spacy_narrative import get_chapters, make_document, read_documents
 from spacy_narrative.export.annotator import Annotator, Settings, Task
 from spacy_narrative.export.records import unpack
 
@@ -90,6 +90,24 @@ def test_alices_first_chapter_in_each_of_pandocs_formats(events_in, saved, data)
     assert len(plain) > 200
     for suffix in (".md", ".html", ".epub", ".docx"):
         assert gist(events_in(converted(path, suffix))) == plain, suffix
+
+
+def test_a_books_chapters_and_cast_are_those_of_its_story(linker, saved):
+    def section(matter, kind, content):
+        return f'<div epub:type="{matter}"><section epub:type="{kind}">{content}</section></div>'
+
+    note = '<a epub:type="noteref">1</a></p><aside epub:type="footnote">Mary Lamb rewrote this scene.</aside>'
+    sections = [
+        section("frontmatter", "titlepage", "<h1>Flour</h1><p>Joanna Pell wrote it.</p>"),
+        section("bodymatter", "chapter", f"<h2>I</h2><p>Anna opened the door.{note}<p>She left.</p>"),
+        section("bodymatter", "chapter", "<hgroup><h2>II</h2><p>The Ford</p></hgroup><p>Anna waited.</p>"),
+        section("backmatter", "epilogue", "<h2>Epilogue</h2><p>Anna came home.</p>"),
+        section("backmatter", "colophon", "<h2>Colophon</h2><p>Sam Okoro set the type.</p>"),
+    ]
+    [document] = read_documents(saved("".join(sections), "a.html"))
+    doc = linker(make_document(linker, document))
+    assert [chapter.label_ for chapter in get_chapters(doc)] == ["I", "II The Ford", "Epilogue"]
+    assert [(character.name, len(character.mentions)) for character in doc._.characters] == [("Anna", 4)]
 
 
 def test_headings_and_markup_give_no_events(events_in, saved, linker):

@@ -15,5 +15,4 @@ BYLINE = re.compile(r"(?i:(?:a novel |written |translated |illustrated )?by)(?:\
 COPYRIGHT = re.compile(
     r"(?:©|copyright)\D{0,40}\d{4}|all rights reserved|\bISBN\b|\b(?:first )?published (?:in|by)\b", re.I
 )
-CHAPTER_LABEL = re.compile(r"(?:chapter|part|book) \w+\W*", re.I)
 ONE_LETTER_WORDS = "AIO"
