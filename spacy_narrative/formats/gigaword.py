@@ -1,5 +1,6 @@
 """English Gigaword's own format: one tag a line, with no root element."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -8,14 +9,12 @@ from ..errors import InputError
 from .sources import Source
 
 _ATTRIBUTE = re.compile(r'(\w+)="([^"]*)"')
-_ENTITY = re.compile(r"&(amp|lt|gt);", re.IGNORECASE)
-_ENTITIES = {"amp": "&", "lt": "<", "gt": ">"}
 Article = tuple[str, str, dict[str, str]]
 
 
 def _text(lines: list[str]) -> str:
     paragraphs = (" ".join(paragraph.split()) for paragraph in " ".join(lines).split("\f"))
-    return _ENTITY.sub(lambda match: _ENTITIES[match[1].lower()], "\n\n".join(filter(None, paragraphs)))
+    return html.unescape("\n\n".join(filter(None, paragraphs)))
 
 
 def read_articles(source: Source) -> Iterator[Article | InputError]:

@@ -43,11 +43,12 @@ def _detect_encoding(file: IO[bytes]) -> str:
     file.seek(0)
     sample = file.read(_SAMPLE_BYTES)
     # chardet takes UTF-8 with one stray byte for Windows-1252, which would garble every accent and quotation mark.
-    candidates = _UNICODE if _UTF8_CHARACTER.search(sample) else [*_UNICODE, "ascii", "cp1252"]
+    could_be_cp1252 = not (sample.isascii() or _UTF8_CHARACTER.search(sample))
+    candidates = [*_UNICODE, "cp1252"] if could_be_cp1252 else _UNICODE
     found = chardet.detect(
         sample, max_bytes=_SAMPLE_BYTES, include_encodings=candidates, no_match_encoding="utf-8", compat_names=False
-    )["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)  # an ASCII sample may be followed by UTF-8
+    )
+    return found["encoding"] or "utf-8"
 
 
 class Source:

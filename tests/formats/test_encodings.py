@@ -19,7 +19,17 @@ def texts(path, **options):
 
 
 @pytest.mark.parametrize(
-    "text", ["Hm.\n", "‘Never!’", "Zoë", "“To the café…”", "Ann ran.\x1a", "Ann ran. " * 30_000 + "Café."], ids=len
+    "text",
+    [
+        "Hm.\n",
+        "‘Never!’",
+        "Zoë",
+        "Ann ran.\n\n11\n\n\fBo sat.",
+        "“To the café…”",
+        "Ann ran.\x1a",
+        "Ann ran. " * 30_000 + "Café.",
+    ],
+    ids=len,
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_the_encoding_is_found_however_little_tells_it(saved, caplog, text, encoding):
