@@ -169,7 +169,8 @@ def test_any_bytes_give_records_or_our_own_error(saved, name, content):
         assert name in str(error)
 
 
-texts = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1).map(str.strip).filter(bool)
+anything = st.text(st.characters(codec="utf-8", exclude_characters="\0"))
+texts = st.builds("{}go{}".format, anything, anything).map(str.strip)  # an ending needs a word
 
 
 @given(st.lists(st.tuples(texts, texts, texts), min_size=1, max_size=3), st.sampled_from(",;\t"))
