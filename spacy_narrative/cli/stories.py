@@ -11,6 +11,7 @@ from ..annotations.judgements import get_ending_plausibility, get_sentence_coher
 from ..errors import InputError
 from ..formats.documents import ReadOptions
 from ..formats.files import atomic, json_line, write_json
+from ..formats.sources import source_name
 from ..formats.stories import read_stories
 from ..formats.whole_stories import read_whole_stories
 from .output import check_output, emit, say
@@ -77,7 +78,7 @@ def compare(
     check_output(output)
     ours, theirs = (read_whole_stories(file, ReadOptions(text_column, None, encoding)) for file in (first, second))
     sides = ours, comparison.paired(ours, theirs, (first, second))
-    result = comparison.compare(load_scorer(scorer, coherence=True), sides, (str(first), str(second)))
+    result = comparison.compare(load_scorer(scorer, coherence=True), sides, (source_name(first), source_name(second)))
     print(comparison.comparison_report(result))
     if output is not None:
         write_json(output, result)

@@ -13,8 +13,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..errors import InputError
+from ..extraction.characters.constraints import CLUSTERS
 from ..extraction.characters.gold import Gold, GoldMention, GoldSpeech
-from ..extraction.characters.ranked.clusters import CLUSTERS
 from ..formats.cast import CastRow
 from ..formats.sources import read_lines
 from . import litbank

@@ -6,7 +6,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..pipeline.character_linker import GOLD_PREFIX
+from ..extraction.characters.constraints import CLUSTERS
 from ..pipeline.event_extractor import GOLD_SPANS
 from . import litbank
 
@@ -34,7 +34,7 @@ def passage_doc(nlp: Language, passage: litbank.Passage) -> Doc:
     doc = Doc(nlp.vocab, words=passage.words, spaces=spaces_after(passage.words))
     doc.spans[GOLD_SPANS] = [doc[i : i + 1] for i in passage.triggers]
     for start, end, entity, is_name, _ in passage.mentions:
-        doc.spans.setdefault(f"{GOLD_PREFIX}_{entity}", []).append(Span(doc, start, end, "NAME" if is_name else ""))
+        doc.spans.setdefault(f"{CLUSTERS}_{entity}", []).append(Span(doc, start, end, "NAME" if is_name else ""))
     return doc
 
 

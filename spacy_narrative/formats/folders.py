@@ -1,14 +1,17 @@
 """The files that the user's paths name."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..errors import InputError, logger
 from .kinds import BY_SUFFIX, NOT_READ
+from .outputs import is_collection
 from .sources import STDIN, suffix_of
 
 _HIDDEN = (".", "~$")  # Word keeps a file of the second kind beside each that is open
+_SPARK = re.compile(r"_(?:SUCCESS|temporary|delta_log|(?:common_|spark_)?metadata|(?:committed|started)_\w+)")
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -19,10 +22,15 @@ def _walk(folder: Path) -> Iterator[Path]:
         if (real := current.resolve()) in seen:
             continue
         seen.add(real)
+        if is_collection(current):
+            logger.warning("%s: passing over this folder, which is a collection.", current)
+            continue
         for path in sorted(current.iterdir(), reverse=True):
             if path.name.startswith(_HIDDEN) or (path.suffix == ".partial" and (path / "lock").exists()):
                 continue
-            if not path.is_dir():
+            if _SPARK.fullmatch(path.name):
+                logger.warning("%s: passing over this, which is Spark's record of a job.", path)
+            elif not path.is_dir():
                 yield path
             elif not path.is_symlink():
                 pending.append(path)

@@ -14,6 +14,8 @@ from sample_files import parquet_bytes, workbook
 
 from spacy_narrative import read_documents
 from spacy_narrative.errors import InputError
+from spacy_narrative.export.characters import CAST_COLUMNS, QUOTE_COLUMNS
+from spacy_narrative.formats.row_writers import write_rows
 
 NEWS = [["key", "type", "Body"], ["a", "video", "Ann ran."], ["b", "text", "Bo sat."]]
 NEWS_RECORDS = [dict(zip(NEWS[0], row)) for row in NEWS[1:]]
@@ -141,6 +143,20 @@ def test_a_folders_links_are_followed_once(saved, tmp_path, caplog):
         (tmp_path / "in" / name).symlink_to(tmp_path / target)
     assert [document.text for document in read_documents(tmp_path / "in")] == ["in/a.txt", "far/b.txt"]
     assert "c.rtf. RTF is not read" in caplog.text and "up: passing over this link" in caplog.text
+
+
+def test_our_outputs_and_sparks_records_in_a_folder_are_passed_over(saved, tmp_path, caplog):
+    for folder in ("_delta_log", "_drafts", "tales"):
+        (tmp_path / folder).mkdir()
+    for name in ("_SUCCESS", "_committed_42", "_delta_log/0.json", "_drafts/a.txt", "_prologue"):
+        saved(name, name)
+    for name, columns in {"quotes.parquet": QUOTE_COLUMNS, "cast.parquet": CAST_COLUMNS}.items():
+        write_rows(tmp_path / name, [dict.fromkeys(columns, "Ann ran.")], columns)
+    saved("\ufeff" + ",".join(f'"{column}"' for column in CAST_COLUMNS) + "\r\n", "from_the_page.csv")
+    saved(json.dumps({"format": 1, "weights": None}), "tales/collection.json")
+    saved(parquet_bytes([{"text": "Ann ran."}]), "tales/documents.parquet")
+    assert [document.text for document in read_documents(tmp_path)] == ["_drafts/a.txt", "_prologue"]
+    assert caplog.text.count("passing over") == 7
 
 
 def test_standard_input_is_read_anew_each_time(monkeypatch):
