@@ -6,8 +6,8 @@ No corpus that may be trained on has such casts, nor animals that are called "it
 import random
 from collections import defaultdict
 
-from ..extraction.characters import people
 from ..extraction.characters.gold import GoldMention
+from ..lang.en import people
 from ..lang.en.tale_words import ADJECTIVES, AS_IT, FIGURES
 from .litbank import Passage
 

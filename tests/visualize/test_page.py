@@ -100,9 +100,13 @@ def pictures(nlp):
     texts = {
         f"{name} {HOSTILE}": f"{name} entered the cafe. She ordered tea. She paid the bill." for name in GUESTS[:3]
     }
-    shelf = Collection.build(texts, nlp)
-    results = {"map": shelf, "hits": shelf.search("someone pays"), "similar": shelf.similar(shelf.doc_ids[0])}
-    results |= {"schemas": shelf.schemas(), "alignment": align(*nlp.pipe(list(texts.values())[:2]))}
+    collection = Collection.build(texts, nlp)
+    results = {
+        "map": collection,
+        "hits": collection.search("someone pays"),
+        "similar": collection.similar(collection.doc_ids[0]),
+    }
+    results |= {"schemas": collection.schemas(), "alignment": align(*nlp.pipe(list(texts.values())[:2]))}
     return {name: render(result, title=HOSTILE) for name, result in results.items()}
 
 
