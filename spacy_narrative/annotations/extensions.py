@@ -52,7 +52,7 @@ _LATER = (
     Extension(Doc, "sentence_coherence", judgements.get_sentence_coherence),
     Extension(Doc, judgements.EXTENSION),
     *(Extension(Token, slot.name) for slot in (records.MARKING, records.STORY, records.QUOTE, records.CHAPTER)),
-    Extension(Token, records.EVIDENCE.name),
+    *(Extension(Token, slot.name) for slot in (records.CHARACTER, records.CONTENT, records.EVIDENCE, records.CAST)),
 )
 """Any getter here is also a public function, for those whose own extension has its name."""
 

@@ -1,12 +1,19 @@
 """The records that components keep on a Doc, and the slot of each.
 
-A pair of offsets is a span's first character and the one after its last, counted from the record's own place. A
-third offset is the span's head, where the Doc's parse would give another.
+A record's id is its place: the offset of its word in the text. Records refer to a span or to one another by steps from
+their own place, so those hold when Docs are cut or joined. A span is the steps to its first character and to the one
+after its last. A third step is to its head, where the Doc's parse would give another.
 """
 
+import base64
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Generic, NotRequired, TypedDict, TypeVar
 
+import numpy
+
+PREFIX = "narrative_"
+_WEIGHTS = numpy.dtype([("offset", "<i4"), ("weight", "<f4")])
 Offsets = list[int]
 R = TypeVar("R")
 
@@ -42,9 +49,19 @@ class VectorRecord(TypedDict):
 
 class ContextRecord(TypedDict):
     data: str
-    attention: str | list[list[float]]
-    """The offset of each event that was read, and its weight. Format 1 has a list, and format 2 packs it."""
-    weights: NotRequired[str]
+    attention: str
+    """The step to each event that was read, and its weight, packed."""
+    weights: str
+
+
+def pack_weights(pairs: Iterable[tuple[int, float]]) -> str:
+    """Heaviest first. As lists, those of a novel would outweigh its vectors."""
+    table = numpy.fromiter(pairs, _WEIGHTS)
+    return base64.b64encode(table[numpy.argsort(-table["weight"], kind="stable")].tobytes()).decode("ascii")
+
+
+def unpack_weights(packed: str) -> list[tuple[int, float]]:
+    return [(step, round(weight, 4)) for step, weight in numpy.frombuffer(base64.b64decode(packed), _WEIGHTS).tolist()]
 
 
 class StoryRecord(TypedDict):
@@ -53,24 +70,35 @@ class StoryRecord(TypedDict):
     data: str
 
 
-class MentionRecord(TypedDict):
-    """Each says all that is known of its character, so that any part of the Doc stands alone."""
+class CharacterRecord(TypedDict):
+    """It is kept at the character's first mention."""
 
+    id: int
+    """The number that users see."""
     name: str
+    kind: str
+    gender: str | None
+    members: list[int]
+    cast_aliases: list[str]
+    """What its row in a cast knows it by. With none, it has no row."""
+
+
+class MentionRecord(TypedDict):
     span: Offsets
-    # Format 1 lacks the rest.
-    id: NotRequired[int]
-    kind: NotRequired[str]
-    gender: NotRequired[str | None]
-    members: NotRequired[list[str]]
+    character: int
     alias: NotRequired[str]
     """The form of the name, where the mention is one."""
 
 
 class QuoteRecord(TypedDict):
     span: Offsets
-    speaker: str | None
-    addressees: list[str]
+    speaker: int | None
+    addressees: list[int]
+
+
+class CastRecord(TypedDict):
+    fitting: list[str]
+    """The names of the rows of the user's cast that fit someone in this text."""
 
 
 class EvidenceRecord(TypedDict):
@@ -81,8 +109,21 @@ class EvidenceRecord(TypedDict):
     data: str
 
 
-class ChapterRecord(TypedDict):
+class RelationRecord(TypedDict):
+    """From the event at this place to others. Each kind of relation has a slot."""
+
+    targets: list[int]
+
+
+class SegmentRecord(TypedDict):
+    """A part of the text that begins at this place. Each kind of segment has a slot."""
+
     heading: str
+    length: NotRequired[int]
+    """In characters. Without it, the segment runs to the next of its kind."""
+
+
+ChapterRecord = SegmentRecord
 
 
 class MarkingRecord(TypedDict):
@@ -109,9 +150,12 @@ EXTRACTED = Slot[Flag]("narrative_extracted")
 VECTOR = Slot[VectorRecord]("narrative_vector")
 CONTEXT = Slot[ContextRecord]("narrative_context", format=2)
 STORY = Slot[StoryRecord]("narrative_story")
-MENTION = Slot[MentionRecord]("narrative_mention", format=2)
-QUOTE = Slot[QuoteRecord]("narrative_quote")
+CONTENT = Slot[RelationRecord]("narrative_content")
+CHARACTER = Slot[CharacterRecord]("narrative_character")
+MENTION = Slot[MentionRecord]("narrative_mention", format=3)
+QUOTE = Slot[QuoteRecord]("narrative_quote", format=2)
+CAST = Slot[CastRecord]("narrative_cast")
 EVIDENCE = Slot[EvidenceRecord]("narrative_evidence")
-CHAPTER = Slot[ChapterRecord]("narrative_chapter")
+CHAPTER = Slot[SegmentRecord]("narrative_chapter")
 FIXED_START = Slot[Flag]("narrative_fixed_start")
 MARKING = Slot[MarkingRecord]("narrative_marking")

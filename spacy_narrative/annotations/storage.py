@@ -7,17 +7,14 @@ Merging tokens leaves the keys as they are, so a record is also found inside a t
 
 import base64
 import re
-from collections.abc import Iterable
 from typing import Any, Generic, NamedTuple
 
 import numpy
 from spacy.tokens import Doc, Span, Token
 
-from ..errors import NarrativeError
-from .records import Offsets, R, Slot
-from .scratch import scratch
+from .index import check_format, drop_index, index_of
+from .records import Offsets, R, Slot, pack_weights  # noqa: F401  (the recontextualizer calls it from here)
 
-_WEIGHTS = numpy.dtype([("offset", "<i4"), ("weight", "<f4")])
 _INNER_WORD = re.compile(r"(?<=[\W_])[^\W_]")
 
 
@@ -49,28 +46,21 @@ def doc_key(extension: str) -> Any:
 def put(doc: Doc, slot: Slot[R], offset: int, record: R) -> None:
     fields: Any = record
     doc.user_data[_key(slot, offset)] = {"format": slot.format, **fields}
-    scratch(doc).pop(slot, None)
+    drop_index(doc)
 
 
 def get(doc: Doc, slot: Slot[R], offset: int) -> R | None:
-    record = doc.user_data.get(_key(slot, offset))
-    if record is not None and record["format"] > slot.format:
-        raise NarrativeError(
-            f"This Doc was saved in format {record['format']}, and this version of spacy_narrative reads "
-            f"formats up to {slot.format}. Upgrade spacy_narrative."
-        )
+    """As it is stored, which may be in an earlier format. This needs no index."""
+    if (record := doc.user_data.get(_key(slot, offset))) is not None:
+        check_format(slot, record["format"])
     return record
 
 
-def _offsets(doc: Doc, slot: Slot[R]) -> list[int]:
-    keys: Any = doc.user_data
-    return sorted(key[2] for key in keys if isinstance(key, tuple) and key[:2] == ("._.", slot.name))
-
-
 def clear(doc: Doc, slot: Slot[R]) -> None:
-    for offset in _offsets(doc, slot):
-        del doc.user_data[_key(slot, offset)]
-    scratch(doc).pop(slot, None)
+    keys: Any = doc.user_data
+    for key in [key for key in keys if isinstance(key, tuple) and key[:2] == ("._.", slot.name)]:
+        del keys[key]
+    drop_index(doc)
 
 
 def token_at(doc: Doc, offset: int) -> Token | None:
@@ -85,30 +75,25 @@ def _places(token: Token) -> list[int]:
 
 
 def within(token: Token, slot: Slot[R]) -> list[Placed[R]]:
-    found = ((offset, get(token.doc, slot, offset)) for offset in _places(token))
-    return [Placed(offset, record) for offset, record in found if record is not None]
+    table = index_of(token.doc).table(slot)
+    return [Placed(offset, table[offset]) for offset in _places(token) if offset in table]
 
 
 def find(doc: Doc, slot: Slot[R]) -> list[Placed[R]]:
-    """The slot's records in text order. `Span.as_doc` also copies those outside the span, which are left out."""
-    found = []
-    for offset in _offsets(doc, slot):
-        token, record = token_at(doc, offset), get(doc, slot, offset)
-        if record is not None and token is not None and (token.idx == offset or offset in _places(token)):
-            found.append(Placed(offset, record))
-    return found
+    """The slot's records that lie in the Doc, in text order. The list is shared, and not to be changed."""
+
+    def inside() -> list[Placed[R]]:
+        table = index_of(doc).table(slot)
+        starts = index_of(doc).derived(Token, lambda: set(doc.to_array("IDX").tolist())) if table else set()
+        offsets = (
+            at for at in sorted(table) if at in starts or ((token := token_at(doc, at)) and at in _places(token))
+        )
+        return [Placed(at, table[at]) for at in offsets]
+
+    return index_of(doc).derived(slot, inside)
 
 
-def index(doc: Doc, slot: Slot[R]) -> list[Placed[R]]:
-    """As `find`, but kept until the records change, for callers that ask again and again."""
-    known: list[Placed[R]]
-    size, known = scratch(doc).get(slot, (-1, []))
-    # Others may replace `user_data` whole, as `from_bytes` does.
-    is_stale = any(get(doc, slot, offset) is not record for offset, record in (*known[:1], *known[-1:]))
-    if is_stale or (not known and size != len(doc.user_data)):
-        known = find(doc, slot)
-        scratch(doc)[slot] = len(doc.user_data), known
-    return known
+index = find  # `pipeline.reads_events` calls it so
 
 
 def _char_span(doc: Doc, start: int, end: int) -> Span | None:
@@ -133,14 +118,3 @@ def pack_vector(vector: numpy.ndarray) -> str:
 
 def unpack_vector(packed: str) -> numpy.ndarray:
     return numpy.frombuffer(base64.b64decode(packed), dtype="<f4").astype(numpy.float32)
-
-
-def pack_weights(pairs: Iterable[tuple[int, float]]) -> str:
-    """Offsets with their weights, heaviest first. As lists, those of a novel would outweigh its vectors."""
-    table = numpy.fromiter(pairs, _WEIGHTS)
-    return base64.b64encode(table[numpy.argsort(-table["weight"], kind="stable")].tobytes()).decode("ascii")
-
-
-def unpack_weights(stored: str | list[list[float]]) -> list[tuple[int, float]]:
-    pairs = numpy.frombuffer(base64.b64decode(stored), _WEIGHTS).tolist() if isinstance(stored, str) else stored
-    return [(int(offset), round(weight, 4)) for offset, weight in pairs]

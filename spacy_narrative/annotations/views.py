@@ -1,8 +1,8 @@
 """Event, Character and Quote: read-only views of the records on a Doc."""
 
 from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from operator import itemgetter
 from textwrap import shorten
 from typing import Any, TypeVar
@@ -11,9 +11,26 @@ import numpy
 from spacy.tokens import Doc, Span, Token
 
 from . import storage
-from .lazy_list import LazyList
-from .records import CHAPTER, CONTEXT, EVENT, MENTION, QUOTE, STORY, VECTOR, EventRecord, Offsets, QuoteRecord, R, Slot
-from .roster import character_name, roster_of
+from .index import index_of
+from .records import (
+    CHAPTER,
+    CONTENT,
+    CONTEXT,
+    EVENT,
+    MENTION,
+    QUOTE,
+    STORY,
+    VECTOR,
+    EventRecord,
+    Offsets,
+    QuoteRecord,
+    R,
+    RelationRecord,
+    SegmentRecord,
+    Slot,
+    unpack_weights,
+)
+from .roster import Entry, character_id, roster_of
 
 V = TypeVar("V")
 
@@ -23,9 +40,9 @@ def _place_dict(span: Span) -> dict[str, Any]:
 
 
 def _span_dict(span: Span) -> dict[str, Any]:
-    name = character_name(span)
-    entry = roster_of(span.doc).get(name) if name else None
-    return {**_place_dict(span), "head": span.root.text, "character": name, "character_id": entry and entry.id}
+    character = get_character(span)
+    name, number = (character.name, character.id) if character else (None, None)
+    return {**_place_dict(span), "head": span.root.text, "character": name, "character_id": number}
 
 
 def _token_dict(token: Token) -> dict[str, Any]:
@@ -108,14 +125,14 @@ class Event:
     @property
     def content(self) -> tuple["Event", ...]:
         """What a verb of saying or thinking reports."""
-        return tuple(filter(None, (self._event_at(self._offset + step) for step in self._record.get("content", ()))))
+        return self._related(CONTENT)
 
     @property
     def characters(self) -> tuple["Character", ...]:
         """Those who take part, each group followed by its members."""
         spans = (*self.agents, *self.patients, *(span for _, span in self.obliques))
         found = filter(None, map(get_character, spans))
-        return tuple(dict.fromkeys(own for character in found for own in (character, *character.members)))
+        return tuple(dict.fromkeys(one for character in found for one in (character, *character.members)))
 
     @property
     def weights(self) -> str | None:
@@ -155,14 +172,14 @@ class Event:
     def context_weights(self) -> str | None:
         """The name of the weights that gave `context_vector`. Only vectors of one name can be compared."""
         stored = self._stored(CONTEXT)
-        return None if stored is None else stored.record.get("weights", "recontext")  # all that version 0.1 shipped
+        return None if stored is None else stored.record["weights"]
 
     @property
     def attention(self) -> list[tuple["Event", float]]:
         """The events that `context_vector` drew on, itself included, with their weights, heaviest first."""
         if (context := self._stored(CONTEXT)) is None:
             return []
-        pairs = storage.unpack_weights(context.record["attention"])
+        pairs = unpack_weights(context.record["attention"])
         attended = ((self._event_at(context.offset + step), weight) for step, weight in pairs)
         return [(event, weight) for event, weight in attended if event]
 
@@ -186,6 +203,11 @@ class Event:
             "content": [{"lemma": event.lemma, **_token_dict(event.predicate)} for event in self.content],
             "weights": self.weights,
         }
+
+    def _related(self, relation: Slot[RelationRecord]) -> tuple["Event", ...]:
+        record = index_of(self._doc).table(relation).get(self._offset)
+        events = (self._event_at(self._offset + step) for step in (record["targets"] if record else ()))
+        return tuple(filter(None, events))
 
     def _event_at(self, offset: int) -> "Event | None":
         token = storage.token_at(self._doc, offset)
@@ -220,25 +242,60 @@ class Event:
         return f"{'not ' if self.negated else ''}{self.lemma}({roles}{obliques})"
 
 
-@dataclass(frozen=True, eq=False)
 class Character:
     """Someone in the story: every mention, and the chain of events that they take part in."""
 
-    name: str
-    mentions: list[Span]
-    events: list[Event]
-    roles: list[str]
-    """For each of `events`: "agent", "patient" or "oblique", the first that applies."""
-    id: int = 0
-    """Unique in its Doc."""
-    aliases: tuple[str, ...] = ()
-    """The forms of its name, the commonest first."""
-    kind: str = "person"
-    """One of "person", "animal", "organisation" and "group"."""
-    gender: str | None = None
-    """The pronoun that the text uses for it: "he", "she", "they" or "it"."""
-    members: tuple["Character", ...] = ()
-    quotes: list["Quote"] = field(default_factory=list)
+    def __init__(self, doc: Doc, entry: Entry) -> None:
+        self._doc, self._entry, self._index = doc, entry, index_of(doc)
+
+    @property
+    def id(self) -> int:
+        """Unique in its Doc."""
+        return self._entry.number
+
+    @property
+    def name(self) -> str:
+        return self._entry.name
+
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        """The forms of its name, the commonest first."""
+        return tuple(alias for alias, _ in self._entry.aliases.most_common())
+
+    @property
+    def kind(self) -> str:
+        """One of "person", "animal", "organisation" and "group"."""
+        return self._entry.record["kind"]
+
+    @property
+    def gender(self) -> str | None:
+        """The pronoun that the text uses for it: "he", "she", "they" or "it"."""
+        return self._entry.record["gender"]
+
+    @property
+    def members(self) -> tuple["Character", ...]:
+        return tuple(Character(self._doc, member) for member in self._entry.members)
+
+    @cached_property
+    def mentions(self) -> list[Span]:
+        return self._views(MENTION, self._entry.mentions, lambda doc, at, record: _span_within(doc, at, record["span"]))
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return self._views(EVENT, self._entry.roles, Event)
+
+    @cached_property
+    def roles(self) -> list[str]:
+        """For each of `events`: "agent", "patient" or "oblique", the first that applies."""
+        return list(self._entry.roles.values())
+
+    @cached_property
+    def quotes(self) -> list["Quote"]:
+        return self._views(QUOTE, self._entry.quotes, Quote)
+
+    def _views(self, slot: Slot[R], ids: Iterable[int], view: Callable[[Doc, int, R], V]) -> list[V]:
+        table = self._index.table(slot)
+        return self._index.derived((self._entry, slot), lambda: [view(self._doc, at, table[at]) for at in ids])[:]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data, with character offsets into the Doc's text."""
@@ -255,9 +312,7 @@ class Character:
         }
 
     def __eq__(self, other: Any) -> bool:
-        if not (isinstance(other, Character) and self.mentions and other.mentions):
-            return self is other
-        return self.id == other.id and self.mentions[0].doc is other.mentions[0].doc
+        return isinstance(other, Character) and self._doc is other._doc and self.id == other.id
 
     def __hash__(self) -> int:
         return self.id
@@ -281,11 +336,14 @@ class Quote:
 
     @property
     def speaker(self) -> Character | None:
-        return _character(self._doc, self._record["speaker"])
+        return self._character(self._record["speaker"])
 
     @property
     def addressees(self) -> tuple[Character, ...]:
-        return tuple(filter(None, (_character(self._doc, name) for name in self._record["addressees"])))
+        return tuple(filter(None, map(self._character, self._record["addressees"])))
+
+    def _character(self, step: int | None) -> Character | None:
+        return None if step is None else _character(self._doc, self._offset + step)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data, with character offsets into the Doc's text."""
@@ -293,7 +351,7 @@ class Quote:
         return {
             **_place_dict(self.span),
             **{"speaker": speaker and speaker.name, "speaker_id": speaker and speaker.id},
-            **{"addressees": [own.name for own in addressees], "addressee_ids": [own.id for own in addressees]},
+            **{"addressees": [one.name for one in addressees], "addressee_ids": [one.id for one in addressees]},
         }
 
     def __eq__(self, other: Any) -> bool:
@@ -303,16 +361,18 @@ class Quote:
         return hash((id(self._doc), self._offset))
 
     def __repr__(self) -> str:
-        return f"Quote({self._record['speaker']!r}, {shorten(self.span.text, 60, placeholder='...')!r})"
+        speaker = self.speaker and self.speaker.name
+        return f"Quote({speaker!r}, {shorten(self.span.text, 60, placeholder='...')!r})"
 
 
 def _views(tokens: Doc | Span, slot: Slot[R], view: Callable[[Doc, int, R], V]) -> list[V]:
-    doc = tokens.doc
-    found = storage.index(doc, slot)
-    first, last = 0, len(found)
-    if isinstance(tokens, Span):
-        first, last = (bisect_left(found, end, key=itemgetter(0)) for end in (tokens.start_char, tokens.end_char))
-    return LazyList(lambda i: view(doc, *found[i]), range(first, last))
+    """The views are made once. Each caller gets a list of its own, which costs only the copying of pointers."""
+    doc, found = tokens.doc, storage.find(tokens.doc, slot)
+    views = index_of(doc).derived(view, lambda: [view(doc, *placed) for placed in found])
+    if isinstance(tokens, Doc):
+        return views[:]
+    first, last = (bisect_left(found, end, key=itemgetter(0)) for end in (tokens.start_char, tokens.end_char))
+    return views[first:last]
 
 
 def get_events(tokens: Doc | Span) -> list[Event]:
@@ -334,29 +394,23 @@ def _span_within(doc: Doc, anchor: int, offsets: Offsets) -> Span:
     return span
 
 
-def _character(doc: Doc, name: str | None) -> Character | None:
-    if name is None or (entry := roster_of(doc).get(name)) is None:
-        return None
-    events, mentions, quotes = (storage.index(doc, slot) for slot in (EVENT, MENTION, QUOTE))
-    return Character(
-        name,
-        LazyList(lambda i: _span_within(doc, mentions[i].offset, mentions[i].record["span"]), entry.mentions),
-        LazyList(lambda i: Event(doc, *events[i]), entry.events),
-        LazyList(entry.roles.__getitem__, range(len(entry.roles))),
-        *(entry.id, entry.aliases, entry.kind, entry.gender),
-        tuple(filter(None, (_character(doc, member) for member in entry.members))),
-        LazyList(lambda i: Quote(doc, *quotes[i]), entry.quotes),
-    )
+def _character(doc: Doc, at: int | None) -> Character | None:
+    entry = None if at is None else roster_of(doc).get(at)
+    return None if entry is None else Character(doc, entry)
 
 
 def get_characters(doc: Doc) -> list[Character]:
     """The Doc's characters, in order of first mention."""
-    return list(filter(None, (_character(doc, name) for name in roster_of(doc))))
+    return [Character(doc, entry) for entry in roster_of(doc).values()]
 
 
 def get_character(span: Span) -> Character | None:
     """The character that a mention or a role refers to."""
-    return _character(span.doc, character_name(span))
+    return _character(span.doc, character_id(span))
+
+
+def character_name(span: Span) -> str | None:
+    return character.name if (character := get_character(span)) else None
 
 
 def get_quotes(tokens: Doc | Span) -> list[Quote]:
@@ -364,8 +418,17 @@ def get_quotes(tokens: Doc | Span) -> list[Quote]:
     return _views(tokens, QUOTE, Quote)
 
 
+def get_segments(doc: Doc, kind: Slot[SegmentRecord]) -> list[Span]:
+    """Each with its heading as its label."""
+    found = storage.find(doc, kind)
+    starts = [_span_within(doc, at, [0, 1]).start for at, _ in found]
+    segments = []
+    for (at, record), start, following in zip(found, starts, [*starts[1:], len(doc)]):
+        end = _span_within(doc, at, [0, record["length"]]).end if "length" in record else following
+        segments.append(Span(doc, start, end, record["heading"]))
+    return segments
+
+
 def get_chapters(doc: Doc) -> list[Span]:
     """Each chapter from its heading, which is its label, to the next."""
-    found = storage.index(doc, CHAPTER)
-    edges = [*(_span_within(doc, offset, [0, 1]).start for offset, _ in found), len(doc)]
-    return [Span(doc, start, end, record["heading"]) for start, end, (_, record) in zip(edges, edges[1:], found)]
+    return get_segments(doc, CHAPTER)

@@ -21,10 +21,12 @@ _EDGE_COLUMNS = ("format", "doc_id", "source", "source_id", "target", "target_id
 def _annotated(
     paths: list[Path], output: Path | None, reading: ReadOptions, pipeline: str, linker: str | None, cast: Path | None
 ) -> Iterator[tuple[Document, Doc]]:
+    from ..export.characters import checking_fit
     from ..export.viewing import annotated_documents
 
     check_output(output)
-    return annotated_documents(paths, output, reading, settings_for(pipeline, linker=linker, cast=cast))
+    settings = settings_for(pipeline, linker=linker, cast=cast)
+    return checking_fit(settings.cast, annotated_documents(paths, output, reading, settings))
 
 
 def _write(rows: list[dict[str, Any]], columns: Sequence[str], output: Path | None, what: str) -> None:

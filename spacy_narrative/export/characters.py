@@ -1,70 +1,74 @@
-"""The rows of the `cast` and `quotes` commands."""
+"""The rows of the `cast` and `quotes` commands, and how well a cast has fitted a run's documents."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from spacy.tokens import Doc
 
-from ..annotations.views import Character, get_characters, get_quotes
-from ..extraction.characters.casting import alias_key
-from ..extraction.characters.phrases import PRONOUN_FORMS
-from ..extraction.characters.results import NARRATOR
+from ..annotations import storage
+from ..annotations.records import CAST
+from ..annotations.roster import roster_of
+from ..annotations.views import get_quotes
+from ..errors import InputError
 from ..formats import cast
+from ..formats.cast import Cast, named_rows, warn_of_unfit
 from ..formats.documents import Document
 from ..formats.exported import FORMAT
 from .records import Chapters
 
-CAST_COLUMNS = ("format", "id", "name", "aliases", "kind", "gender", "mentions", "events", "quotes")
+CAST_COLUMNS = ("format", "id", "name", "aliases", "kind", "gender", "mentions", "events", "quotes", "doc_id")
 QUOTE_COLUMNS = (
     *("format", "doc_id", "speaker", "speaker_id", "addressees", "addressee_ids"),
     *("text", "start", "end", "chapter", "chapter_number"),
 )
-_LEAST_MENTIONS, _OWN_SHARE, _LONGEST_DESCRIPTION = 4, 0.7, 4
-
-
-def _descriptions(character: Character) -> Counter[str]:
-    texts = (" ".join(own.text.lower().split()) for own in character.mentions if len(own) <= _LONGEST_DESCRIPTION)
-    return Counter(text for text in texts if text.startswith("the "))
-
-
-def _aliases(character: Character, everyone: Counter[str], narrator: Character | None) -> list[str]:
-    """What the linker can know it by. For the unnamed, that is a description that is mostly theirs."""
-    known = [*character.aliases, *[NARRATOR] * (character == narrator)]
-    if known or len(character.mentions) < _LEAST_MENTIONS:
-        return known
-    own = _descriptions(character).most_common()
-    return [text for text, count in own if count > 1 and count >= _OWN_SHARE * everyone[text]]
-
-
-def _narrator(doc: Doc, characters: list[Character]) -> Character | None:
-    quoted = {i for quote in get_quotes(doc) for i in range(quote.span.start, quote.span.end)}
-    counts = Counter(
-        character
-        for character in characters
-        for own in character.mentions
-        if own.start not in quoted and PRONOUN_FORMS.get(own.text.lower()) == "I"
-    )
-    return next((character for character, _ in counts.most_common(1)), None)
+RowKey = tuple[str | None, str]
+"""A cast row's `doc_id` and name."""
 
 
 def cast_rows(docs: Iterable[Doc]) -> list[dict[str, Any]]:
-    """The most mentioned first. Characters of several documents that have one name share a row."""
-    rows: dict[str, dict[str, Any]] = {}
-    for doc in docs:
-        characters = get_characters(doc)
-        everyone = Counter(text for own in characters for text in _descriptions(own).elements())
-        names = {alias_key(alias) for own in characters for alias in own.aliases}
-        everyone.update({text: len(doc) for text in everyone if alias_key(text) in names})
-        narrator = _narrator(doc, characters)
-        for own in characters:
-            if aliases := _aliases(own, everyone, narrator):
-                first = {"format": cast.FORMAT, "id": own.id, "name": own.name, "kind": own.kind, "gender": own.gender}
-                row = rows.setdefault(own.name, {**first, "aliases": [], "mentions": 0, "events": 0, "quotes": 0})
-                row["aliases"] = list(dict.fromkeys((*row["aliases"], *aliases)))
-                for count in ("mentions", "events", "quotes"):
-                    row[count] += len(getattr(own, count))
-    return sorted(rows.values(), key=lambda row: -row["mentions"])
+    """Document by document, the most mentioned first."""
+    return [
+        {
+            "format": cast.FORMAT,
+            "id": entry.number,
+            "name": entry.name,
+            "aliases": list(entry.record["cast_aliases"]),
+            "kind": entry.record["kind"],
+            "gender": entry.record["gender"],
+            "mentions": len(entry.mentions),
+            "events": len(entry.roles),
+            "quotes": len(entry.quotes),
+            "doc_id": doc.user_data.get("doc_id"),
+        }
+        for doc in docs
+        for entry in sorted(roster_of(doc).values(), key=lambda entry: -len(entry.mentions))
+        if entry.record["cast_aliases"]
+    ]
+
+
+def fitting_rows(given: Cast, doc: Doc) -> set[RowKey]:
+    doc_ids = None, given.id_of(doc.user_data.get("doc_id"))
+    return {(doc_id, name) for _, record in storage.find(doc, CAST) for name in record["fitting"] for doc_id in doc_ids}
+
+
+def check_fit(given: Cast, fitting: Collection[RowKey]) -> None:
+    """At the end of a run, with the `fitting_rows` of all its Docs."""
+    if not fitting:
+        remedy = "Clear the doc_id of a row that is for any document." if given.rows[0].doc_id else ""
+        raise InputError(
+            f"The cast fits no one. It has {named_rows(given.rows)}. Check that it is this text's. {remedy}".strip()
+        )
+    warn_of_unfit([row for row in given.rows if (row.doc_id, row.name) not in fitting])
+
+
+def checking_fit(given: Cast | None, found: Iterable[tuple[Document, Doc]]) -> Iterator[tuple[Document, Doc]]:
+    """The same pairs, with `check_fit` after the last."""
+    fitting: set[RowKey] = set()
+    for document, doc in found:
+        fitting |= fitting_rows(given, doc) if given else set()
+        yield document, doc
+    if given:
+        check_fit(given, fitting)
 
 
 def quote_rows(document: Document, doc: Doc) -> Iterator[dict[str, Any]]:

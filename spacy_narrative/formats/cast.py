@@ -2,14 +2,15 @@
 
 import json
 import re
+import warnings
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError, ModelError
+from ..errors import InputError, ModelError, NarrativeWarning
 from .rows import Columns, FileRow
 from .tables import read_rows
 
@@ -19,6 +20,7 @@ KINDS = ("person", "animal", "organisation", "group")
 GENDERS = ("he", "she", "they", "it")
 NO_ONE = "none"
 SEPARATOR = " | "
+_ROWS_NAMED = 20
 _COLUMNS = Columns(lambda keys: "name" in keys, 'a column "name", and perhaps "aliases", "kind" and "gender"')
 _ALSO_WRITTEN = {"organization": "organisation", "male": "he", "m": "he", "female": "she", "f": "she"}
 
@@ -129,6 +131,17 @@ def read_cast(path: Path) -> Cast:
     if not rows:
         raise InputError.at(path, None, "lists no one. Add a row for each character, or leave the cast out.")
     return Cast(tuple(rows), is_whole)
+
+
+def named_rows(rows: Sequence[CastRow]) -> str:
+    names = [f"{row.name} (doc_id {row.doc_id})" if row.doc_id else row.name for row in rows[:_ROWS_NAMED]]
+    return ", ".join(names) + (f" and {len(rows) - len(names):,} more" if rows[_ROWS_NAMED:] else "")
+
+
+def warn_of_unfit(rows: Sequence[CastRow]) -> None:
+    if rows:
+        message = f"These rows of the cast fit no one: {named_rows(rows)}. Check their aliases against the text."
+        warnings.warn(message, NarrativeWarning, stacklevel=2)
 
 
 def cast_to_bytes(cast: Cast) -> bytes:

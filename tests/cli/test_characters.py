@@ -35,7 +35,7 @@ def rows_of(path):
 
 
 def chains(doc):
-    return {own.name: [event.lemma for event in own.events] for own in doc._.characters}
+    return {one.name: [event.lemma for event in one.events] for one in doc._.characters}
 
 
 def test_a_cast_is_listed_corrected_and_obeyed(book, tmp_path):
@@ -53,12 +53,12 @@ def test_a_cast_is_listed_corrected_and_obeyed(book, tmp_path):
         writer.writerows(rows.values())
     assert cli("quotes", book, "--cast", cast, "--output", quotes).exit_code == 0
     found = [json.loads(line) for line in quotes.read_text(encoding="utf-8").splitlines()]
-    assert [(own["speaker"], own["addressees"], own["chapter_number"]) for own in found] == [
+    assert [(row["speaker"], row["addressees"], row["chapter_number"]) for row in found] == [
         ("Mr. Croft", ["Héloïse"], 1),
         ("Héloïse", ["Mr. Croft"], 1),
         ("Mr. Croft", ["Héloïse"], 2),
     ]
-    assert all(BOOK[own["start"] : own["end"]] == own["text"] for own in found)
+    assert all(BOOK[row["start"] : row["end"]] == row["text"] for row in found)
 
 
 @pytest.mark.parametrize(
@@ -97,6 +97,7 @@ def test_a_saved_pipeline_keeps_its_cast(saved, tmp_path):
         ("name,kind\nAnn,robot\n", "robot"),
         ("name,aliases\n,Ann\n", "has no name"),
         ("format,name\n9,Ann\n", "Upgrade"),
+        ("name\nAhab\n", "fits no one"),
     ],
 )
 def test_a_bad_cast_names_its_fault(book, saved, cast, cause):
@@ -114,7 +115,7 @@ def test_the_ranker_refuses_a_cast(saved):
 def test_a_network_as_a_graph(book, tmp_path, suffix, read):
     assert cli("network", book, "--output", tmp_path / f"ties.{suffix}").exit_code == 0
     graph = read(tmp_path / f"ties.{suffix}")
-    ties = {tuple(graph.nodes[end]["label"] for end in ends): own for *ends, own in graph.edges(data=True)}
+    ties = {tuple(graph.nodes[end]["label"] for end in ends): row for *ends, row in graph.edges(data=True)}
     assert (ties["Hester Vale", "Mr. Croft"]["speaks_to"], ties["Zorbo", "Mr. Croft"]["acts_on"]) == (1, 1)
 
 
@@ -128,7 +129,23 @@ def test_a_network_by_chapter(book, tmp_path):
 
 
 def test_exported_events_have_ids_speakers_and_chapters(book):
-    records = {own["lemma"]: own for own in map(json.loads, cli("extract", book).stdout.splitlines())}
+    records = {row["lemma"]: row for row in map(json.loads, cli("extract", book).stdout.splitlines())}
     opening, speech = records["open"], records["oversleep"]
     assert (opening["speaker"], speech["speaker"], records["feed"]["chapter"]) == (None, "Hester Vale", "CHAPTER II")
     assert opening["character_ids"] == [speech["speaker_id"]] == [speech["agents"][0]["character_id"]]
+
+
+def test_each_document_has_its_rows_and_an_edit_stays_there(saved, tmp_path):
+    texts = {"a": 'Tom Reed met Anna.\n\n"Sit down," said Tom.', "b": 'Tom met Jane.\n\n"Good night," said Tom.'}
+    tales = saved("".join(json.dumps({"id": id, "text": text}) + "\n" for id, text in texts.items()), "tales.jsonl")
+    assert cli("cast", tales, "--output", cast := tmp_path / "cast.csv").exit_code == 0
+    assert [(row["doc_id"], row["name"]) for row in rows_of(cast)] == [
+        ("a", "Tom Reed"),
+        ("a", "Anna"),
+        ("b", "Tom"),
+        ("b", "Jane"),
+    ]
+    cast.write_bytes(cast.read_bytes().replace(b",Tom Reed,", b",Reed,") + b"2,,Ahab,,,,,,,b\r\n")
+    result = cli("quotes", tales, "--cast", cast)
+    assert [json.loads(line)["speaker"] for line in result.stdout.splitlines()] == ["Reed", "Tom"]
+    assert "fit no one: Ahab (doc_id b)" in result.stderr

@@ -8,7 +8,7 @@ from spacy_narrative import get_chapters, get_quotes
 
 
 def takers(doc):
-    return {event.lemma: sorted(own.name for own in event.characters if not own.members) for event in doc._.events}
+    return {event.lemma: sorted(one.name for one in event.characters if not one.members) for event in doc._.events}
 
 
 TAKERS = [
@@ -62,7 +62,7 @@ TAKERS = [
 
 @pytest.mark.parametrize("text, expected", TAKERS)
 def test_who_takes_part(linker, text, expected):
-    wanted = {verb: names.replace("_", " ").split("+") for verb, names in (own.split("=") for own in expected.split())}
+    wanted = {verb: names.replace("_", " ").split("+") for verb, names in (one.split("=") for one in expected.split())}
     found = takers(linker(text))
     assert {verb: found.get(verb) for verb in wanted} == wanted
 
@@ -77,7 +77,7 @@ def test_who_takes_part(linker, text, expected):
 )
 def test_a_nickname_inside_a_name_is_no_speech(linker, text, verbs):
     doc = linker(text)
-    assert [[event.lemma for event in own.events] for own in doc._.characters] == [verbs] and not doc._.quotes
+    assert [[event.lemma for event in one.events] for one in doc._.characters] == [verbs] and not doc._.quotes
 
 
 def test_kinds(linker):
@@ -86,14 +86,14 @@ def test_kinds(linker):
         "NASA delayed the launch. NASA blamed the wind.": ["organisation"],
         "Lena and Robert reached the inn. They ordered soup.": ["person", "group", "person"],
     }
-    assert {text: sorted(own.kind for own in linker(text)._.characters) for text in texts} == {
+    assert {text: sorted(one.kind for one in linker(text)._.characters) for text in texts} == {
         text: sorted(kinds) for text, kinds in texts.items()
     }
 
 
 def test_interjections_idioms_and_places_are_no_one(linker):
     doc = linker('"Halloa!" cried Tom. "Be on your guard. Aye, London is far."')
-    assert [own.name for own in doc._.characters if own.aliases or "guard" in own.name] == ["Tom"]
+    assert [one.name for one in doc._.characters if one.aliases or "guard" in one.name] == ["Tom"]
 
 
 def test_a_town_that_has_opinions_is_no_person(linker):
@@ -101,13 +101,13 @@ def test_a_town_that_has_opinions_is_no_person(linker):
         "Harriet lived in Wexcombe. She had come to Wexcombe as a girl. Nothing ever happened in Wexcombe. "
         "When she married, Wexcombe disapproved. So Harriet moved away from Wexcombe."
     )
-    assert [own.name for own in doc._.characters if own.kind == "person"] == ["Harriet"]
+    assert [one.name for one in doc._.characters if one.kind == "person"] == ["Harriet"]
 
 
 def test_a_nickname_is_the_addressee(linker):
     doc = linker('Elizabeth came in. "Sit down, Lizzy," said her father.')
     [quote] = doc._.quotes
-    assert [sorted(own.aliases) for own in quote.addressees] == [["Elizabeth", "Lizzy"]]
+    assert [sorted(one.aliases) for one in quote.addressees] == [["Elizabeth", "Lizzy"]]
     assert quote.speaker.name == "Elizabeth's father" and quote.speaker.quotes == [quote]
 
 
@@ -134,32 +134,32 @@ BOOK = 'CHAPTER I\n\n"Come here, Tom," said Ann. He came.\n\nCHAPTER II\n\n"I am
 
 
 def summary(doc):
-    parts = [own.to_dict() for own in (*doc._.characters, *get_quotes(doc))]
-    return parts, [(own.label_, own.start) for own in get_chapters(doc)]
+    parts = [one.to_dict() for one in (*doc._.characters, *get_quotes(doc))]
+    return parts, [(one.label_, one.start) for one in get_chapters(doc)]
 
 
 def test_quotes_and_chapters_survive_storage(linker):
     doc = linker(BOOK)
-    assert [own.label_ for own in doc._.chapters] == ["CHAPTER I", "CHAPTER II"]
-    assert [(own.span.text, own.speaker.name) for own in doc._.quotes] == [
+    assert [one.label_ for one in doc._.chapters] == ["CHAPTER I", "CHAPTER II"]
+    assert [(one.span.text, one.speaker.name) for one in doc._.quotes] == [
         ("Come here, Tom,", "Ann"),
         ("I am tired,", "Tom"),
     ]
     [stored] = DocBin().from_bytes(DocBin(docs=[doc], store_user_data=True).to_bytes()).get_docs(linker.vocab)
     for copy in (stored, Doc(linker.vocab).from_bytes(doc.to_bytes()), Doc.from_docs([doc])):
         assert summary(copy) == summary(doc)
-    assert [own.speaker.name for own in get_quotes(doc._.chapters[1].as_doc(copy_user_data=True))] == ["Tom"]
+    assert [one.speaker.name for one in get_quotes(doc._.chapters[1].as_doc(copy_user_data=True))] == ["Tom"]
 
 
 def test_ids_stay_unique_in_joined_docs(linker):
     doc = Doc.from_docs([linker("Ann ran. She fell."), linker("Bo sang. He bowed.")])
-    assert len({own.id for own in doc._.characters}) == 2
+    assert len({one.id for one in doc._.characters}) == 2
 
 
 @pytest.mark.parametrize("text", ["", " \n", '""', '"', "Rain.", "“Yes.”", "CHAPTER I"])
 def test_a_text_with_no_one(linker, text):
     doc = linker(text)
-    assert [own.name for own in doc._.characters] == [] and all(own.speaker is None for own in doc._.quotes)
+    assert [one.name for one in doc._.characters] == [] and all(one.speaker is None for one in doc._.quotes)
 
 
 def test_alone_it_gives_what_it_gives_after_the_extractor(linker):

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...errors import InputError
-from ...formats.cast import Cast
+from ...formats.cast import Cast, warn_of_unfit
 from ..text.tidy import Tidy
 from .anchoring import find_anchors
 from .casting import Edits, find_edits, key_of, listed_references, rows_by_alias
@@ -30,6 +30,8 @@ def decide(text: Tidy, scores: Scores, constraints: Constraints, choose: Choose)
             f"The cast fits no one in this text, which has {edits.struck[0].name} and lacks {cast.rows[0].name}. "
             "Check that the cast is this text's."
         )
+    if not text.source.user_data.get("doc_id"):  # one of many documents need not have all the cast
+        warn_of_unfit([row for row in cast.rows if row.name not in edits.fitting])
     if edits.anchored.rows:
         evidence, owners = _resolve(scores, edits.anchored, clusters, choose)
     _relabel_and_strike(evidence, owners, edits, cast)

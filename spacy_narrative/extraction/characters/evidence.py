@@ -8,7 +8,8 @@ from scipy.special import logit
 from .references import Candidates, Reference
 from .speech import Speech
 
-_UNSCORED_DECAY, _UNSCORED_LEAST = 0.7, 0.02
+# "He" and "she" nearly always have an antecedent: these odds, for the reference just before, fall with each step back.
+_UNSCORED_ODDS, _UNSCORED_DECAY, _UNSCORED_LEAST = 50.0, 0.5, 0.02
 
 
 class Evidence(NamedTuple):
@@ -51,9 +52,9 @@ class Scores(NamedTuple):
         later, distances = places[is_scored.nonzero()[0]], (places[:, None] - earlier)[is_scored]
         antecedents = numpy.ones((len(rows), 1 + reach), numpy.float32)
         antecedents[places >= 0, 0] = self.antecedents[places[places >= 0], 0].clip(min=1e-6)
-        is_pronoun = numpy.array([ref.form in ("he", "she", "it") for ref in references], bool)
+        is_pronoun = numpy.array([ref.form in ("he", "she") for ref in references], bool)
         is_unseen = (before >= 0) & (earlier < 0) & is_pronoun[:, None]
-        antecedents[:, 1:] = is_unseen * antecedents[:, :1] * _UNSCORED_DECAY ** (steps - 2.0)
+        antecedents[:, 1:] = is_unseen * antecedents[:, :1] * _UNSCORED_ODDS * _UNSCORED_DECAY ** (steps - 1.0)
         antecedents[:, 1:][is_scored] = self.antecedents[later, distances]
         antecedents /= antecedents.sum(axis=1, keepdims=True)
         sames = logit(antecedents[:, 1:].clip(_UNSCORED_LEAST, 1 - _UNSCORED_LEAST))

@@ -118,5 +118,5 @@ def name_characters(evidence: Evidence, owners: list[Entity]) -> Linked:
         if (i, "speaker") in parts
     ]
     by_priority = sorted(characters, key=lambda entity: (not entity.listed, not entity.is_anchored))
-    number_namesakes(characters[entity] for entity in by_priority)
+    number_namesakes([characters[entity] for entity in by_priority])
     return Linked(sorted(characters.values(), key=lambda character: character.mentions[0]), quotes)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...annotations.records import EvidenceRecord
+from ...annotations.roster import unique_names
 
 NARRATOR = "narrator"
 _REGULAR_USE = 0.1
@@ -52,13 +53,6 @@ def regular_forms(names: Iterable[str]) -> dict[str, int]:
     return {form: count for form, count in counts.items() if count >= least}
 
 
-def number_namesakes(characters: Iterable[LinkedCharacter]) -> None:
-    """The first keeps its name, and the second becomes "the king (2)"."""
-    taken: set[str] = set()
-    uses: Counter[str] = Counter()
-    for character in characters:
-        name = character.name
-        while character.name in taken:
-            uses[name] += 1
-            character.name = f"{name} ({uses[name] + 1})"
-        taken.add(character.name)
+def number_namesakes(characters: list[LinkedCharacter]) -> None:
+    for character, name in zip(characters, unique_names([character.name for character in characters])):
+        character.name = name

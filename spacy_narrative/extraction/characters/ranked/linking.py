@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from ....annotations.roster import unique_names
 from ....lang.en import people
 from ...events import lexicon
 from ...events.predicates import lemma_of, verbs
@@ -95,11 +96,9 @@ def name_characters(mentions: list[Mention]) -> dict[str, list[Mention]]:
     for mention in mentions:
         if mention.entity is not None:
             groups[mention.entity].append(mention)
-    characters: dict[str, list[Mention]] = {}
-    uses: Counter[str] = Counter()
-    for entity, group in groups.items():
-        if len(group) > 1 or group[0].head.lower_ not in people.PERSON_NOUNS or group[0].kind == "name":
-            label = _label(entity, group)
-            uses[label] += 1
-            characters[label if uses[label] == 1 else f"{label} ({uses[label]})"] = group
-    return characters
+    kept = {
+        entity: group
+        for entity, group in groups.items()
+        if len(group) > 1 or group[0].head.lower_ not in people.PERSON_NOUNS or group[0].kind == "name"
+    }
+    return dict(zip(unique_names(_label(*pair) for pair in kept.items()), kept.values()))
