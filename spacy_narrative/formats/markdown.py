@@ -68,7 +68,7 @@ def _ranges(text: str, data: bytes) -> Iterator[tuple[_Kind, int, int]]:
             yield "prose", start, end
 
 
-def read_markdown(text: str, name: str = "Markdown") -> Prose:
+def read_markdown(text: str, name: str) -> Prose:
     body = re.sub(r"\r(?!\n)", "\n", text)
     front = _FRONT_MATTER.match(body)
     skipped = front.end() if front and _SETTING.search(front[0]) else 0
