@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +90,9 @@ def _documents(id: str, prose: Prose, meta: dict[str, Any]) -> Iterator[Document
     parts = {"header": books[0][0] > 0, "licence": books[-1][1] < len(text) or len(books) > 1}
     if left_out := " and ".join(part for part, is_there in parts.items() if is_there):
         several = f", and reading its {len(books)} books as #1 to #{len(books)}" if books[1:] else ""
-        logger.warning("%s: leaving out Project Gutenberg's %s%s.", id, left_out, several)
+        edges = [0, *chain.from_iterable(books), len(text)]
+        size = sum(len(text[start:end].split()) for start, end in zip(edges[::2], edges[1::2]))
+        logger.warning("%s: leaving out Project Gutenberg's %s (%s words)%s.", id, left_out, f"{size:,}", several)
     for number, (start, end) in enumerate(books, 1):
         headings, markup = _within(prose.headings, start, end), _within(prose.markup, start, end)
         name = f"{id}#{number}" if books[1:] else id

@@ -211,13 +211,13 @@ SMALL_PRINT = "***START**THE SMALL PRINT!**FOR PUBLIC DOMAIN ETEXTS**START***\nT
 @pytest.mark.parametrize(
     "lines, books, notice",
     [
-        (["Blurb.", START.replace(" X", "\nX"), "Ann ran.", END, "Terms."], ["Ann ran."], "header and licence."),
+        (["Blurb.", START.replace(" X", "\nX"), "Ann ran.", END, "Terms."], ["Ann ran."], "and licence (20 words)"),
         ([START, "Ann ran.", END, "Terms.", START, "Bo sat.", END], ["Ann ran.", "Bo sat."], "its 2 books"),
         ([START, "Ann ran.", START, "Bo sat."], ["Ann ran.", "Bo sat."], "its 2 books"),
-        (["Blurb.", SMALL_PRINT, "Ann ran."], ["Ann ran."], "Gutenberg's header."),
-        ([SMALL_PRINT, "Blurb.", START, "Ann ran."], ["Ann ran."], "Gutenberg's header."),
-        ([START, "Ann ran.", SMALL_PRINT], ["Ann ran."], "header and licence."),
-        (["Ann ran.", "End of Project Gutenberg's X", END, "Terms."], ["Ann ran."], "Gutenberg's licence."),
+        (["Blurb.", SMALL_PRINT, "Ann ran."], ["Ann ran."], "Gutenberg's header ("),
+        ([SMALL_PRINT, "Blurb.", START, "Ann ran."], ["Ann ran."], "Gutenberg's header ("),
+        ([START, "Ann ran.", SMALL_PRINT], ["Ann ran."], "header and licence ("),
+        (["Ann ran.", "End of Project Gutenberg's X", END, "Terms."], ["Ann ran."], "Gutenberg's licence ("),
     ],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r"])
