@@ -9,9 +9,9 @@ from scipy.optimize import linear_sum_assignment
 from spacy.tokens import Doc, Span
 
 from ...lang.en import people
+from ...lang.en.references import PRONOUN_FORMS
 from .constraints import cluster_groups
 from .gold import gold_entities
-from .phrases import PRONOUN_FORMS
 
 _LEAST_MENTIONS, _PERSONAL_SHARE = 3, 0.2
 

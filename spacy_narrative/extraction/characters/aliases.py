@@ -8,15 +8,12 @@ from itertools import combinations, groupby, product
 import numpy
 from scipy.special import expit
 
-from ...lang.en import people, word_set
+from ...lang.en import people
 from ...lang.en.first_names import FIRST_NAMES
 from .evidence import Evidence
 from .names import Name, familiar_forms
 from .selection import ORGANISATION
 
-_BEFORE_GIVEN = word_set("sir lady miss master mr aunt auntie uncle cousin king queen prince princess don mademoiselle")
-_CIVIL = word_set("mr monsieur herr signor senor master madame mademoiselle")
-_UNMARRIED = word_set("miss mademoiselle")
 _SURE_SEX, _VOTE, _DOUBT, _HIGH_AFFINITY = 0.75, 4, 0.6, 0.5
 _OFTEN_NARRATED, _RIVAL_SHARE = 25, 0.3
 
@@ -53,7 +50,7 @@ def _titles_agree(first: Iterable[str], second: Iterable[str]) -> bool:
 
     def agree(a: str, b: str) -> bool:
         sexes = {people.TITLES[a], people.TITLES[b]}
-        is_same_state = {a, b} <= _UNMARRIED or {a, b} <= {"mrs", "madame", "madam"} or {a, b} <= _CIVIL
+        is_same_state = any({a, b} <= alike for alike in people.ALIKE_TITLES)
         return (
             a == b or (None in sexes and "f" not in sexes) or is_same_state or not {a, b}.isdisjoint(people.KIN_TITLES)
         )
@@ -159,7 +156,7 @@ class _Grouping:
     def given_name(self, form: Name) -> None:
         [word] = form.words
         is_surname = self.bearers(word, lambda other: other.words[1:][-1:] == (word,))
-        if not form.title or (form.title in _BEFORE_GIVEN and not is_surname):
+        if not form.title or (form.title in people.TITLES_BEFORE_GIVEN_NAMES and not is_surname):
             options = self.bearers(word, lambda other: other.words[0] == word and len(other.words) > 1)
             surnamed = sum(bearer.count for bearer in self.bearers(word, lambda other: other.words[-1] == word))
             is_mostly_surname = surnamed - self.of[form].count > 3 * sum(bearer.count for bearer in options)
@@ -175,7 +172,7 @@ class _Grouping:
         if self.join(form, [bearer for bearer in family if form.title in bearer.titles]):
             return
         titles = {other.title for other in self.by_word[word] if other.words[-1] == word}
-        if form.title in people.MARRIED_TITLES and not titles.isdisjoint(_UNMARRIED):
+        if form.title in people.MARRIED_TITLES and not titles.isdisjoint(people.UNMARRIED_TITLES):
             return
         if not self.join(form, family, if_sole=form.title in people.MARRIED_TITLES) and not family:
             self.join(form, self.bearers(word, lambda other: other.words == form.words and bool(other.title)))

@@ -6,8 +6,6 @@ from ...lang.en import people
 from .anchoring import Anchors
 from .entities import Entity
 
-SPOUSES = {"wife": "f", "lady": "f", "husband": "m"}
-_PARENTS = {**dict.fromkeys(("mother", "mamma", "mama"), "f"), **dict.fromkeys(("father", "papa"), "m")}
 _WIVES_TITLES = people.MARRIED_TITLES - {"widow"}
 
 
@@ -22,12 +20,12 @@ class Households:
                 self.by_surname[surname].append(entity)
 
     def relative(self, owner: Entity | None, word: str) -> Entity | None:
-        sex = SPOUSES.get(word) or _PARENTS.get(word)
+        sex = people.SPOUSES.get(word) or people.PARENTS.get(word)
         if owner is None or sex is None or owner.is_plural:
             return None
-        if word in SPOUSES and not _may_head(owner, "m" if sex == "f" else "f"):
+        if word in people.SPOUSES and not _may_head(owner, "m" if sex == "f" else "f"):
             return None
-        if word in _PARENTS and _may_head(owner, "f"):  # her parents have another name
+        if word in people.PARENTS and _may_head(owner, "f"):  # her parents have another name
             return None
         family = (member for surname in _surnames(owner) for member in self.by_surname.get(surname, ()))
         return next((member for member in family if member is not owner and _may_head(member, sex)), None)

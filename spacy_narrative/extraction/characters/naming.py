@@ -5,14 +5,12 @@ from collections import Counter
 
 from ...formats.cast import GENDERS
 from ...lang.en import people
+from ...lang.en.references import LEADING_DETERMINERS, PRONOUN_NAMES
 from .entities import Entity
 from .evidence import Evidence
 from .references import PARTS, Reference
 from .results import NARRATOR, Linked, LinkedCharacter, LinkedMention, LinkedQuote, number_namesakes, regular_forms
 from .selection import KINDS
-
-_ARTICLE = re.compile(r"(?i)^(?:(?:all|such|both|the|an?|this|that|these|those|some|one|another|certain)\s+)+")
-_UNNAMED = {"I": "the speaker", "you": "the listener"}
 
 
 def _is_character(entity: Entity, mentions: list[Reference]) -> bool:
@@ -78,7 +76,7 @@ class _Namer:
         nouns = [mention for mention in nouns if mention.role not in ("called", "predicate")] or nouns
         if not nouns:
             form = Counter(mention.form for mention in mentions).most_common(1)[0][0] if mentions else "someone"
-            return _UNNAMED.get(form, form)
+            return PRONOUN_NAMES.get(form, form)
         word = Counter(mention.word for mention in nouns).most_common(1)[0][0]
         uses = [mention for mention in nouns if mention.word == word]
         labels = Counter(mention.label.lower() for mention in uses)
@@ -95,7 +93,7 @@ class _Namer:
         ):
             return f"{self(owner, 1)}'s {word}"
         label = usual.label[0].lower() + usual.label[1:] if usual.label[1:2].islower() else usual.label
-        return f"the {_ARTICLE.sub('', label)}" if usual.determiner in ("the", "a", "this") else label
+        return f"the {LEADING_DETERMINERS.sub('', label)}" if usual.determiner in ("the", "a", "this") else label
 
 
 def name_characters(evidence: Evidence, owners: list[Entity]) -> Linked:

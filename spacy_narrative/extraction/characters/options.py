@@ -1,5 +1,6 @@
 """What the chooser is told of each entity that a reference might belong to."""
 
+from dataclasses import dataclass
 from math import log, log1p
 from typing import NamedTuple
 
@@ -15,13 +16,16 @@ OPTION_WIDTH = _ENTITY_WIDTH + len(FORMS) + len(DETERMINERS) + _REFERENCE_FLAGS
 _FLOOR = 0.002
 
 
+@dataclass(slots=True)
 class Links:
     """The pair scorer's evidence on one entity: every link counts, and not only the best."""
 
-    __slots__ = ("probability", "nearest", "total", "best", "count")
+    probability: float
+    logits: list[float]
+    """The nearest first."""
 
-    def __init__(self, probability: float, logit: float) -> None:
-        self.probability, self.nearest, self.total, self.best, self.count = probability, logit, logit, logit, 1
+    def summary(self) -> tuple[float, ...]:
+        return self.logits[0] / 4, sum(self.logits) / len(self.logits) / 4, max(self.logits) / 4, log(len(self.logits))
 
 
 class Question(NamedTuple):
@@ -58,7 +62,7 @@ def describe(
         quick, slow, present = entity.salience(row)
         uses = entity.nouns.get(ref.word, 0) if is_noun else 0
         ties = [other for other, word in entity.ties if word == ref.word] if uses else []
-        evidence = (link.nearest / 4, link.total / link.count / 4, link.best / 4, log(link.count)) if link else (0,) * 4
+        evidence = link.summary() if link else (0,) * 4
         rows.append([
             log((link.probability if link else 0.03 * alone) + _FLOOR) / 3, 0.0, link is None, *evidence,
             _agreement(sexes, entity.sexes), _agreement(kinds, entity.kinds),

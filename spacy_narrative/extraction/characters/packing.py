@@ -1,4 +1,4 @@
-"""The stored form of a text's scores: one compressed record, of about 20 bytes a word."""
+"""The stored form of a text's scores: one compressed record, of about 45 bytes a word."""
 
 import base64
 import zlib

@@ -1,49 +1,37 @@
 """The phrases that may mention someone, from the reader's tree."""
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc, Span, Token
 
-from ...lang.en import people, word_set
+from ...lang.en import people
 from ...lang.en.first_names import FIRST_NAMES
+from ...lang.en.references import AMBIGUOUS_PRONOUNS, NAME_PARTICLES, NEVER_SOMEONE, PRONOUN_FORMS
 from ..events.predicates import children
-from ..events.roles import phrase
 from ..text.tidy import Tidy
 
-PRONOUN_FORMS = {
-    word: form
-    for form, words in {
-        "I": "i me my mine myself",
-        "you": "you your yours yourself yourselves thou thee thy thine thyself ye yer",
-        "we": "we us our ours ourselves",
-        "he": "he him his himself",
-        "she": "she her hers herself",
-        "it": "it its itself",
-        "they": "they them their theirs themselves 'em",
-    }.items()
-    for word in words.split()
-}
-_PARTICLES = word_set("the de van von der du la le del di da bin")
 _STANDS_FOR_NOUN = ("nsubj", "nsubjpass", "dobj", "dative", "pobj", "poss", "vocative")
 _LONGEST_NAME, _LONGEST_PHRASE = 6, 60
 
 
 def pronoun_form(word: Token) -> str | None:
     form = PRONOUN_FORMS.get(word.lower_)
-    is_other_word = word.lower_ in ("i", "mine", "us", "ye") and word.pos_ != "PRON"
+    is_other_word = word.lower_ in AMBIGUOUS_PRONOUNS and word.pos_ != "PRON"
     return None if is_other_word else form
 
 
 def _name_words(text: Tidy) -> list[bool]:
-    doc = text.doc
+    doc = list(text.doc)
     is_cased = any(word.is_title for word in doc if len(word) > 1)
     openers = {sentence.start for sentence in text.sentences}
     inner = {w.text for w in doc if w.is_title and w.i not in openers and not doc[w.i - 1].is_punct}
     common = {word.text for word in doc if word.is_lower and word.pos_ != "PROPN"}
 
     def is_name_word(word: Token) -> bool:
-        if not word.text[0].isalpha() or pronoun_form(word) or word.pos_ in ("DET", "ADP", "CCONJ", "PRON", "AUX"):
+        if not (initial := word.text[0]).isupper() and is_cased:
             return False
-        if not word.text[0].isupper():
-            return not is_cased and (word.pos_ == "PROPN" or (word.pos_ == "NOUN" and word.text in FIRST_NAMES))
+        if not initial.isalpha() or pronoun_form(word) or word.pos_ in ("DET", "ADP", "CCONJ", "PRON", "AUX"):
+            return False
+        if not initial.isupper():
+            return word.pos_ == "PROPN" or (word.pos_ == "NOUN" and word.text in FIRST_NAMES)
         is_title = word.lower_.rstrip(".") in people.TITLES and doc[min(word.i + 1, len(doc) - 1)].text[0].isupper()
         if (
             word.pos_ == "PROPN"
@@ -64,8 +52,8 @@ def _joint(doc: Doc, i: int, is_name: list[bool]) -> int:
         length = words.index(words[0], 2) + 1
     else:
         before = doc[i - 1]
-        is_particle = not _PARTICLES.isdisjoint(words[:1]) and before.dep_ != "dative"  # "gave Ann the Bible"
-        is_stop = words[:1] == ["."] and (before.lower_ in ("mr", "mrs", "dr", "st", "m", "mlle", "mme", "prof"))
+        is_particle = not NAME_PARTICLES.isdisjoint(words[:1]) and before.dep_ != "dative"  # "gave Ann the Bible"
+        is_stop = words[:1] == ["."] and before.lower_ in people.ABBREVIATED_TITLES
         length = int(bool(words) and (is_particle or is_stop or (words[0] == "-" and not before.whitespace_)))
     return length if length and i + length < len(doc) and is_name[i + length] else 0
 
@@ -95,29 +83,25 @@ def heads_phrase(word: Token) -> bool:
         return word.dep_ != "compound" and word.text[0].isalpha()
     is_relative = word.tag_ in ("WP", "WP$", "WDT", "EX")
     if word.pos_ in ("PRON", "NUM", "DET") or (word.pos_ == "ADJ" and word.n_lefts):
-        return word.dep_ in _STANDS_FOR_NOUN and not is_relative and word.lower_ not in ("this", "that", "nothing")
+        return word.dep_ in _STANDS_FOR_NOUN and not is_relative and word.lower_ not in NEVER_SOMEONE
     return False
 
 
-def core_of(head: Token) -> range:
-    """A noun with the words before it, and any "of" phrase."""
-    span = phrase(head)
-    return range(span.start, span.end)
-
-
-def end_of(head: Token, core: range, limit: int) -> int:
+def end_of(head: Token, core: Span, limit: int) -> int:
     """Where the phrase ends with the clauses and phrases that describe it. `limit` is the end of its paragraph."""
-    edges = [child.right_edge.i + 1 for child in children(head, "prep", "relcl", "acl", "amod") if child.i > head.i]
-    end = min(max([core.stop, *edges]), limit)
-    while end > core.stop and head.doc[end - 1].is_punct:
+    edges = [child.right_edge.i + 1 for child in head.rights if child.dep_ in ("prep", "relcl", "acl", "amod")]
+    end = min(max([core.end, *edges]), limit)
+    while end > core.end and head.doc[end - 1].is_punct:
         end -= 1
-    return end if end - core.start <= _LONGEST_PHRASE else core.stop
+    return end if end - core.start <= _LONGEST_PHRASE else core.end
 
 
 def conjuncts_of(first: Token) -> tuple[Token, list[Token]] | None:
     """The "and" of a list that begins at this word, and the list's items."""
+    if not first.n_rights or first.dep_ == "conj":
+        return None
     items = [first]
-    while first.dep_ != "conj" and (later := [child for child in children(items[-1], "conj") if child.i > items[-1].i]):
+    while later := [child for child in children(items[-1], "conj") if child.i > items[-1].i]:
         items.append(later[0])
     joints = [child for item in items for child in children(item, "cc") if child.lower_ in ("and", "&")]
     return (joints[-1], items) if joints and len(items) > 1 else None

@@ -2,7 +2,6 @@
 
 from ...lang.en import people
 from .entities import Entity
-from .kin import SPOUSES
 from .options import Links, Question
 from .selection import ORGANISATION
 
@@ -12,7 +11,6 @@ _SAME_NOUN, _OTHER_NOUN, _OTHER_SPECIES, _OTHER_OWNER, _ORGANISATION = 0.5, -0.6
 _CLEAR_LINK, _CLEAR_PRONOUN = 0.7, 0.2
 # Chosen on the dev novels. A name tells a spouse more surely than a parent.
 _SPOUSE, _PARENT = 2.0, 0.5
-_SPECIES = people.ANIMALS - {"beast", "bird", "creature"}
 
 
 def _is_anothers(question: Question, entity: Entity) -> bool:
@@ -27,7 +25,7 @@ def _of_noun(question: Question, entity: Entity, is_linked: bool) -> float:
     """Someone who has been "the giant" is seldom "the tailor", though either may be "the man"."""
     ref, is_definite = question.reference, question.reference.determiner == "the"
     if entity is question.relative:
-        return _SPOUSE if ref.word in SPOUSES else _PARENT
+        return _SPOUSE if ref.word in people.SPOUSES else _PARENT
     if _is_anothers(question, entity):
         return _OTHER_OWNER
     if ref.word in entity.nouns or entity.answers_to(ref.word):
@@ -35,7 +33,9 @@ def _of_noun(question: Question, entity: Entity, is_linked: bool) -> float:
     if question.kinds[ORGANISATION] > 0.5:
         return _ORGANISATION * (is_definite and is_linked and entity.kinds[ORGANISATION] == max(entity.kinds))
     is_other = ref.word not in people.PLAIN_PERSON_NOUNS and not people.PLAIN_PERSON_NOUNS.issuperset(entity.nouns)
-    return _OTHER_NOUN * (is_other and is_definite) + _OTHER_SPECIES * (ref.word in _SPECIES and bool(entity.nouns))
+    return _OTHER_NOUN * (is_other and is_definite) + _OTHER_SPECIES * (
+        ref.word in people.SPECIES and bool(entity.nouns)
+    )
 
 
 def priors(

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from spacy.tokens import Span, Token
 
 from ...lang.en import people, word_set
+from ...lang.en.references import AROUND_CALLS, DETERMINER_OF, INTRODUCTIONS
 from ..events.predicates import children, is_verbal, lemma_of
+from ..events.roles import phrase
 from ..events.subjects import Memo, first_conjunct, subjects_of
 from ..text.marks import plain_text
 from ..text.tidy import Tidy
@@ -24,11 +26,8 @@ _ROLE_OF = {
     **{"nsubj": "subject", "nsubjpass": "subject", "dobj": "object", "dative": "object", "pobj": "oblique"},
     **{"poss": "possessor", "appos": "apposition", "attr": "predicate", "oprd": "predicate", "vocative": "called"},
 }
-_DETERMINER_OF = {"the": "the", "a": "a", "an": "a", **dict.fromkeys(word_set("this that these those"), "this")}
 _BEAT_REACH = 12
-_INTRODUCTIONS = ("call me", "called me", "my name is", "my name was", "i am called")
 _BEFORE_SENTENCES = word_set("\" ' . ! ?")
-_AROUND_CALLS = word_set(", . ! ? ; : \" ' -- — oh o well")
 
 
 @dataclass(slots=True, eq=False)
@@ -91,11 +90,13 @@ def reference_at(span: Span, by_head: dict[int, Reference]) -> Reference | None:
     return next(iter(exact or lists or around), None)
 
 
-def _determiner(head: Token) -> str:
-    if children(head, "poss"):
+def _determiner(dependents: list[Token]) -> str:
+    relations = [word.dep_ for word in dependents]
+    if "poss" in relations:
         return "possessive"
-    articles = [_DETERMINER_OF.get(word.lower_, "any") for word in children(head, "det")]
-    return articles[0] if articles else "number" if children(head, "nummod") else "none"
+    if "det" in relations:
+        return DETERMINER_OF.get(dependents[relations.index("det")].lower_, "any")
+    return "number" if "nummod" in relations else "none"
 
 
 def _clause_subject(head: Token, memo: Memo) -> int:
@@ -145,29 +146,30 @@ class _Finder:
             ref.role = "reflexive" if "sel" in ref.word else ref.role
             ref.is_plural, ref.gender = form in ("we", "they"), people.PRONOUNS.get(ref.word)
             return ref
-        ref.determiner, ref.is_plural = _determiner(root), word.tag_ in ("NNS", "NNPS")
-        ref.possessor = self.head_of(next((noun.i for noun in children(root, "poss")), None))
-        ref.modifiers = frozenset(other.lower_ for other in children(root, "amod", "compound", "nummod"))
-        whole = phrases.core_of(root)
+        dependents = list(root.children)
+        ref.determiner, ref.is_plural = _determiner(dependents), word.tag_ in ("NNS", "NNPS")
+        ref.possessor = self.head_of(next((noun.i for noun in dependents if noun.dep_ == "poss"), None))
+        ref.modifiers = frozenset(other.lower_ for other in dependents if other.dep_ in ("amod", "compound", "nummod"))
+        whole = phrase(root)
         if form == "name":
             ref.name = Name.parse(other.text for other in doc[core.start : core.stop])
             ref.gender, before = ref.name.gender, doc[max(0, core.start - 3) : core.start].text.lower()
-            ref.gives_own_name = before.endswith(_INTRODUCTIONS) and ref.quote < 0
+            ref.gives_own_name = before.endswith(INTRODUCTIONS) and ref.quote < 0
             ref.start = min(core.start, whole.start) if root.dep_ != "appos" else core.start
         else:
-            core, ref.word = whole, lemma_of(word)
-            ref.start, ref.end = (core.start, phrases.end_of(word, core, self.blocks[ref.paragraph].end))
+            core, ref.word = range(whole.start, whole.end), lemma_of(word)
+            ref.start, ref.end = (core.start, phrases.end_of(word, whole, self.blocks[ref.paragraph].end))
             ref.gender = people.PERSON_NOUNS.get(ref.word)
         ref.label = plain_text(doc[core.start : core.stop].text)
         sides = doc[max(0, ref.start - 1)].lower_, doc[min(len(doc) - 1, ref.end)].text
-        ref.is_exclaimed = ref.quote >= 0 and sides[0] in _BEFORE_SENTENCES and sides[1] in _AROUND_CALLS
+        ref.is_exclaimed = ref.quote >= 0 and sides[0] in _BEFORE_SENTENCES and sides[1] in AROUND_CALLS
         if ref.quote >= 0 and form == "name" and ref.role in ("other", "apposition") and root.dep_ != "conj":
-            ref.role = "called" if _AROUND_CALLS.issuperset(sides) else ref.role
+            ref.role = "called" if AROUND_CALLS.issuperset(sides) else ref.role
         return ref
 
     def named_form(self, word: Token) -> str:
         """A capital does not make a name of "Sir", or of "an Italian"."""
-        is_common = word.lower_.rstrip(".") in people.ADDRESSES or _determiner(word) == "a"
+        is_common = word.lower_.rstrip(".") in people.ADDRESSES or _determiner(list(word.children)) == "a"
         return "noun" if is_common and self.names[word.i] == word.i else "name"
 
     def mentions(self) -> Iterator[Reference]:

@@ -75,14 +75,11 @@ class Resolver:
         links: dict[Entity, Links] = {}
         probabilities, logits = self.evidence.antecedents[row, 1:].tolist(), self.evidence.sames[row].tolist()
         for entity, probability, logit in zip(reversed(self.owners), probabilities, logits):
-            if (link := links.get(entity)) is None:
-                links[entity] = Links(probability, logit)
+            if entity in links:
+                (link := links[entity]).probability += probability
+                link.logits.append(logit)
             else:
-                link.probability += probability
-                link.total += logit
-                link.count += 1
-                if logit > link.best:
-                    link.best = logit
+                links[entity] = Links(probability, [logit])
         return links
 
     def _may_be(self, ref: Reference, entity: Entity) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from spacy.tokens import Span, Token
 
-from ...lang.en import word_set
+from ...lang.en.references import ADDRESSING_VERBS, TAG_VERBS
 from ..events import lexicon
 from ..events.predicates import children, is_verbal, lemma_of
 from ..events.subjects import Memo, subjects_of
@@ -12,7 +12,7 @@ from ..text.quotes import Quotation
 from ..text.tidy import Tidy
 
 TAGS = ("none", "after", "before", "label", "continued")
-_SPEAKING = lexicon.SPEECH | word_set("tell speak sing read interject reiterate implore entreat urge rejoin demur")
+_SPEAKING = lexicon.SPEECH | TAG_VERBS
 _NOMINAL = ("NOUN", "PROPN", "PRON")
 _CLOSING = ('"', "'")
 _RUNS_ON = (",", ":", ";", "-", "--", "—")
@@ -79,7 +79,7 @@ def _hearer(verb: Token, narration: Span) -> Token | None:
     nouns = [
         n for clause in turnings for p in children(clause, "prep") if p.lower_ == "to" for n in children(p, "pobj")
     ]
-    nouns += children(verb, "dative", "dobj") if lemma_of(verb) in ("ask", "tell", "answer", "address", "warn") else []
+    nouns += children(verb, "dative", "dobj") if lemma_of(verb) in ADDRESSING_VERBS else []
     return next((noun for noun in nouns if narration.start <= noun.i < narration.end), None)
 
 

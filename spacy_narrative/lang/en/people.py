@@ -32,6 +32,19 @@ SAME_TITLE = {
 ADDRESSES = word_set("mr mrs miss sir madam ma'am madame mademoiselle monsieur signor signora esquire lord lady")
 MARRIED_TITLES = word_set("mrs madam madame lady frau widow")
 KIN_TITLES = word_set("aunt auntie uncle cousin brother sister father mother grandma grandpa")
+UNMARRIED_TITLES = word_set("miss mademoiselle")
+ALIKE_TITLES = (
+    UNMARRIED_TITLES,
+    word_set("mrs madame madam"),
+    word_set("mr monsieur herr signor senor master madame mademoiselle"),
+)
+"""One person may have any titles of one set."""
+TITLES_BEFORE_GIVEN_NAMES = word_set(
+    "sir lady miss master mr aunt auntie uncle cousin king queen prince princess don mademoiselle"
+)
+ABBREVIATED_TITLES = word_set("mr mrs dr st m mlle mme prof")
+SPOUSES = _gendered("husband", "wife lady")
+PARENTS = _gendered("father papa", "mother mamma mama")
 NAME_DECORATIONS = word_set("the old young little poor dear good oh")
 
 PERSON_NOUNS = _gendered(
@@ -94,3 +107,4 @@ ANIMALS = word_set(
     swallow swan terrier thrush tiger toad tortoise trout turkey turtle viper vixen vulture wasp weasel whale wolf
     woodpecker worm wren zebra"""
 )
+SPECIES = ANIMALS - word_set("beast bird creature")

@@ -4,15 +4,12 @@ from typing import Any
 
 from spacy.tokens import Span
 
-from ....lang.en import word_set
+from ....lang.en.references import PLURAL_PRONOUNS, PRONOUN_FORMS
 from ...events.predicates import children
 from ...text.tidy import Tidy
 from ..constraints import CLUSTERS, Cluster
 from ..results import NARRATOR
 from .mentions import Mention
-
-_PLURAL_PRONOUNS = word_set("we us our ours ourselves yourselves")
-_THEY = word_set("they them their theirs themselves")
 
 
 def _is_plural(spans: list[Span]) -> bool:
@@ -20,9 +17,9 @@ def _is_plural(spans: list[Span]) -> bool:
     for span in spans:
         head = span.root
         is_list = any(span.start <= other.i < span.end for other in children(head, "conj"))
-        if is_list or head.tag_ == "NNS" or head.lower_ in _PLURAL_PRONOUNS:
+        if is_list or head.tag_ == "NNS" or head.lower_ in PLURAL_PRONOUNS:
             return True
-    others = {span.root.lower_ for span in spans} - _THEY
+    others = {word for span in spans if PRONOUN_FORMS.get(word := span.root.lower_) != "they"}
     return len(others) < len(spans) and any(span.root.tag_ == "NNPS" for span in spans)
 
 
