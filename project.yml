@@ -264,7 +264,7 @@ commands:
     help: "Train the part that scores pairs of references"
     script:
       - ${vars.linker} --output training/linker-pairs ${vars.linked} training/linker-mentions/model-last
-        --vars.part pairs --vars.steps 3000 --vars.lessons 4
+        --vars.part pairs --vars.steps 3000 --vars.batch_size 4
     deps: [*spotter]
     outputs: [&pairs training/linker-pairs/model-last/character_linker]
 

@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from spacy_narrative.datasets.conllu import gum_files
+from spacy_narrative.datasets.locate import find
 from spacy_narrative.evaluation.endings import evaluate
-from spacy_narrative.evaluation.extraction import evaluate_realis
+from spacy_narrative.evaluation.extraction import evaluate_roles
 from spacy_narrative.formats.stories import read_stories
 from spacy_narrative.pipeline.loading import load_scorer
 
@@ -17,5 +19,5 @@ def float32() -> dict[str, Any]:
     figures, _ = evaluate(scorer, "recontext", stories, with_controls=False)
     return {
         "recontext": {name: figures[name] for name in ("accuracy", "n", "ci95")},
-        "litbank": evaluate_realis("litbank", "test", precision="float32"),
+        "reader": evaluate_roles(*gum_files(find("gum"), fiction=True), precision="float32"),
     }

@@ -26,6 +26,10 @@ class ModelError(NarrativeError):
     """An encoder or weights that cannot be had, or that do not belong together."""
 
 
+class DownloadError(ModelError):
+    """An encoder that is not on this machine, and could not be fetched."""
+
+
 class NarrativeWarning(UserWarning):
     """The result stands, but the user should know how it was reached."""
 

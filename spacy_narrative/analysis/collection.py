@@ -17,13 +17,13 @@ from ..export.annotator import Settings
 from ..export.provenance import versioned
 from ..export.records import unpack_entry
 from ..export.run import Run, Tally
+from ..extraction.parsing.components import pipes_made_by
+from ..extraction.parsing.paragraphs import parse_by_paragraph
 from ..formats.collection import CollectionData, StoredDocument
 from ..formats.collection_folder import CollectionWriter, open_for_writing, read_collection
 from ..formats.documents import ReadOptions, StrPath
-from ..pipeline.loading import load_parser
-from ..pipeline.parsing import parse_by_paragraph
+from ..pipeline.loading import base_pipeline
 from ..pipeline.recontextualizer import Recontextualizer
-from ..pipeline.stock import pipes_made_by
 from . import nearest
 from .alignment import matched_rows
 from .filters import Filters
@@ -233,7 +233,7 @@ class Collection:
             weights = self.data.weights["recontextualizer"].partition("@")[0]
             if weights not in Recontextualizer.shipped:
                 raise PipelineError("This collection was built on weights of your own. Open it with their pipeline.")
-            self._phrase_nlp = load_parser(exclude=["ner"])
+            self._phrase_nlp = base_pipeline()
             self._phrase_nlp.add_pipe("recontextualizer", config={"pretrained": weights})
         self._check_vectors(_recontextualizer(self._phrase_nlp).weights_name, "the phrase")
         [doc] = parse_by_paragraph(self._phrase_nlp, [phrase])

@@ -8,11 +8,11 @@ from typing import Any, TypeVar
 from spacy.tokens import Doc
 
 from ..errors import NarrativeError
+from .cache import cache_of
 from .records import PREFIX, R, Slot
 from .upgrade import Tables, upgrade
 
 T = TypeVar("T")
-_ATTRIBUTE = "narrative_index"
 
 
 def _is_record_key(key: Any) -> bool:
@@ -45,7 +45,8 @@ class Index:
         """By id. It has those outside the Doc too, which `Span.as_doc` copies."""
         table = self._tables[slot.name]
         if slot.name not in self._derived:
-            self._derived[slot.name] = check_format(slot, max((one["format"] for one in table.values()), default=0))
+            check_format(slot, max((one["format"] for one in table.values()), default=0))
+            self._derived[slot.name] = True
         return table
 
     def derived(self, key: Hashable, make: Callable[[], T]) -> T:
@@ -63,13 +64,11 @@ class Index:
 
 
 def index_of(doc: Doc) -> Index:
-    # A Doc takes no attributes, and its `user_data` and hooks are saved and copied. What is set on `spans` is neither.
-    attributes = vars(doc.spans)
-    index: Index | None = attributes.get(_ATTRIBUTE)
+    index: Index | None = cache_of(doc).get(Index)
     if index is None or not index.is_current(doc):
-        index = attributes[_ATTRIBUTE] = Index(doc)
+        index = cache_of(doc)[Index] = Index(doc)
     return index
 
 
 def drop_index(doc: Doc) -> None:
-    vars(doc.spans).pop(_ATTRIBUTE, None)
+    cache_of(doc).pop(Index, None)

@@ -123,9 +123,6 @@ class SegmentRecord(TypedDict):
     """In characters. Without it, the segment runs to the next of its kind."""
 
 
-ChapterRecord = SegmentRecord
-
-
 class MarkingRecord(TypedDict):
     """What a file's format says of the text that begins at this token."""
 

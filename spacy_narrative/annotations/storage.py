@@ -13,7 +13,7 @@ import numpy
 from spacy.tokens import Doc, Span, Token
 
 from .index import check_format, drop_index, index_of
-from .records import Offsets, R, Slot, pack_weights  # noqa: F401  (the recontextualizer calls it from here)
+from .records import Offsets, R, Slot
 
 _INNER_WORD = re.compile(r"(?<=[\W_])[^\W_]")
 
@@ -91,9 +91,6 @@ def find(doc: Doc, slot: Slot[R]) -> list[Placed[R]]:
         return [Placed(at, table[at]) for at in offsets]
 
     return index_of(doc).derived(slot, inside)
-
-
-index = find  # `pipeline.reads_events` calls it so
 
 
 def _char_span(doc: Doc, start: int, end: int) -> Span | None:

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
     from ..export.annotator import Settings
 
 Pipeline = Annotated[str, Option(help="The spaCy pipeline to build on. Components that it has are kept as they are.")]
-Events = Annotated[str | None, Option(help='The event extractor\'s weights: "reader", "events", "litbank" or a path.')]
+Events = Annotated[str | None, Option(help='The event extractor\'s weights: "reader", "events" or a path.')]
 Kinds = Annotated[str, Option(help="Kinds of event, joined by commas: verb, state, noun.")]
 IdColumn = Annotated[str | None, Option(help='The column or field that names each document, if it is not "id".')]
 Paths = Annotated[
-    list[Path], Argument(help="Folders, or text, Markdown, HTML, EPUB, DOCX, table or JSON files. - is standard input.")
+    list[Path], Argument(help="Folders, or text, Markdown, HTML, EPUB, DOCX, PDF, table or JSON files. - is stdin.")
 ]
 Linker = Annotated[str | None, Option(help='The character linker\'s weights: "linker", "characters" or a path.')]
 Processes = Annotated[int | None, Option("--processes", "-n", min=1, help="Workers, each with a model.")]
@@ -70,7 +70,7 @@ def extract(
     """Write the events of documents: one JSON line an event, or the format that the output's name gives."""
     from ..export import run
     from ..formats.writers import DOCBIN
-    from ..models.encoder import PRECISIONS
+    from ..models.runtime import PRECISIONS
 
     check_option("--precision", precision, (*PRECISIONS, None))
     as_docs = output is not None and output.suffix.lower() == DOCBIN

@@ -16,7 +16,7 @@ def download(
     """Get the parser and the encoders, so that later runs need no network."""
     from ..models import hub
     from ..models.downloads import install_pipeline
-    from ..pipeline.loading import PARSER, WORD_VECTORS
+    from ..models.parser import PARSER, WORD_VECTORS
 
     for pipeline in [PARSER, WORD_VECTORS] if vectors else [PARSER]:
         install_pipeline(pipeline)
@@ -29,10 +29,10 @@ def download(
 def demo(scorer: Annotated[str, Option(help=SCORER_HELP)] = DEFAULT_SCORER) -> None:
     """Print one story's events and ending scores."""
     from ..annotations.stories import make_story
-    from ..pipeline.loading import load_parser
-    from ..pipeline.parsing import run_by_paragraph
+    from ..extraction.parsing.paragraphs import run_by_paragraph
+    from ..pipeline.loading import base_pipeline
 
-    nlp = load_parser()
+    nlp = base_pipeline()
     nlp.add_pipe("event_extractor")
     nlp.add_pipe("ending_scorer", config={"pretrained": scorer})
     story = "Rafi trained all winter. He passed the leader on the last lap and won the race."

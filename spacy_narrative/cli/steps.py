@@ -194,7 +194,7 @@ def contexts(weights: list[str], output: Output, events: Events = None) -> None:
 
 def _run_rows(rows: list[Any], output: Path, only: list[str] | None) -> None:
     from ..evaluation.reports import percent, table
-    from ..experiments.lab import run_rows
+    from ..papers.experiments.lab import run_rows
 
     for key in only or []:
         check_option("--row", key, tuple(row.key for row in rows))
@@ -207,7 +207,7 @@ def _run_rows(rows: list[Any], output: Path, only: list[str] | None) -> None:
 
 
 def _word_vectors(name: str) -> dict[str, object]:
-    from ..models.featurizers import load_word_vectors
+    from ..papers.models.featurizers import load_word_vectors
 
     return {"vectors": name, "width": load_word_vectors(name).vectors_length}
 
@@ -217,7 +217,7 @@ def features(
     output: Output = Path("metrics/features.json"), vectors: Vectors = "en_core_web_lg", row: Only = None
 ) -> None:
     """Mihaylov and Frank, table 3: the feature model and its ablations."""
-    from ..experiments.mihaylov import feature_rows
+    from ..papers.experiments.mihaylov import feature_rows
 
     _run_rows(feature_rows(_word_vectors(vectors)), output, row)
 
@@ -230,7 +230,7 @@ def lstm(
     row: Only = None,
 ) -> None:
     """Mihaylov and Frank, table 4, and training on generated wrong endings."""
-    from ..experiments.mihaylov import lstm_rows
+    from ..papers.experiments.mihaylov import lstm_rows
 
     _run_rows(lstm_rows(_word_vectors(vectors), grid), output, row)
 
@@ -246,7 +246,7 @@ def wilner(
     row: Only = None,
 ) -> None:
     """Wilner et al., tables 2 to 4."""
-    from ..experiments.wilner import cloze_rows
+    from ..papers.experiments.wilner import cloze_rows
 
     _run_rows(cloze_rows(sentence_encoder, rocstories), output, row)
 
@@ -262,7 +262,7 @@ def mcnc_corpus(
     encoding: Encoding = None,
 ) -> None:
     """Encode documents and make next-event questions. A path may be relative to the data folder."""
-    from ..experiments.mcnc_corpus import prepare_mcnc
+    from ..papers.experiments.mcnc_corpus import prepare_mcnc
 
     found = list(map(_corpus, paths))
     prepare_mcnc(found, output, limit, rounds, text_column=text_column, id_column=id_column, encoding=encoding)
@@ -275,7 +275,7 @@ def mcnc(
     row: Only = None,
 ) -> None:
     """Wilner et al., table 1, with its controls, on prepared corpora."""
-    from ..experiments.next_event import mcnc_rows
+    from ..papers.experiments.next_event import mcnc_rows
 
     _run_rows(mcnc_rows(corpora), output, row)
 

@@ -18,11 +18,11 @@ from ..annotations.views import get_characters, get_quotes
 from ..datasets import character_corpora, locate
 from ..datasets.labelled_texts import LabelledText
 from ..extraction.characters.agreement import best_matching, mention_outcomes
-from ..extraction.characters.portraits import record_characters
+from ..extraction.characters.recording import record_characters
 from ..extraction.draft import Draft
+from ..extraction.parsing.paragraphs import run_by_paragraph
 from ..formats.cast import Cast
 from ..pipeline.character_linker import CharacterLinker
-from ..pipeline.parsing import run_by_paragraph
 from ..training.read_corpus import CACHE, ReadCorpus
 from .extraction import light_pipeline
 from .metrics import bootstrapped, grouped_accuracy

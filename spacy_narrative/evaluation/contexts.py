@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from ..datasets import locate
 from ..datasets.tellings import read_fable_pairs, read_folktales, read_inscript
-from ..pipeline.loading import load_parser
-from ..pipeline.parsing import run_by_paragraph
+from ..extraction.parsing.paragraphs import run_by_paragraph
+from ..pipeline.loading import base_pipeline
 from .metrics import Figure, paired_difference
 from .tellings import SPLITS, Embedded, Outcome, event_type, fable_event, split_accuracy, tale_type, tf_idf
 
@@ -37,7 +37,7 @@ def evaluate_contexts(weights: Sequence[str], extractor: str | None = None) -> d
     tales = read_folktales(locate.find("folktales/aat.csv"))
     texts = [story.text for story in stories] + [side.text for pair in pairs for side in (pair.left, pair.right)]
     texts += [tale.text for tale in tales]
-    nlp = load_parser(exclude=["ner"])
+    nlp = base_pipeline(extractor)
     nlp.add_pipe("event_extractor", config={"pretrained": extractor})
     batches = minibatch(tqdm(texts, desc="Events", unit=" texts"), _TEXTS_AT_ONCE)
     docs = [doc for batch in batches for doc in run_by_paragraph(nlp, batch)]

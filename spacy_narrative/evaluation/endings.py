@@ -12,11 +12,11 @@ from tqdm import tqdm
 
 from ..annotations.stories import make_story
 from ..errors import InputError, logger
+from ..extraction.parsing.paragraphs import parse_by_paragraph
 from ..formats.stories import Story
 from ..models.contract import Choice
 from ..models.fingerprints import fingerprint
 from ..pipeline.ending_scorer import EndingScorer
-from ..pipeline.parsing import parse_by_paragraph
 from . import metrics
 
 _STORIES_AT_ONCE = 64

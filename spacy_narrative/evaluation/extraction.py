@@ -11,20 +11,20 @@ from tqdm import tqdm
 from ..datasets import litbank, locate
 from ..datasets.conllu import read_roles
 from ..datasets.litbank_docs import passage_doc, passage_example
+from ..extraction.characters.agreement import pronoun_outcomes
 from ..extraction.characters.ranked.antecedents import agree
 from ..extraction.characters.ranked.linking import name_characters
 from ..extraction.characters.ranked.mentions import find_mentions
 from ..extraction.text.tidy import Tidy
+from ..models.parser import load_parser
 from ..pipeline.event_extractor import KINDS, gold_offsets
-from ..pipeline.loading import load_parser
-from ..pipeline.ranked_linking import pronoun_outcomes
 from .metrics import f_score, grouped_accuracy
 
 
-def evaluate_roles(*treebanks: Path, weights: str | None = None) -> dict[str, Any]:
+def evaluate_roles(*treebanks: Path, weights: str | None = None, precision: str | None = None) -> dict[str, Any]:
     """F1 of (verb, role, head) triples at gold verbs, from gold tokens. Any word of a name counts as its head."""
     nlp = load_parser(exclude=["ner"])
-    nlp.add_pipe("event_extractor", config={"pretrained": weights})
+    nlp.add_pipe("event_extractor", config={"pretrained": weights, "precision": precision})
     sentences = [sentence for treebank in treebanks for sentence in read_roles(treebank)]
     docs = nlp.pipe(Doc(nlp.vocab, words=sentence.words, spaces=sentence.spaces) for sentence in sentences)
     groups = []

@@ -93,8 +93,12 @@ def _scale(load: Load) -> str:
 
 
 def _precision(load: Load) -> str:
-    figures = load("recontext"), load("performance")["float32"]["recontext"]
-    return table(["Weights", "int8", "float32"], [['`"recontext"`, accuracy', *map(with_n, figures)]])
+    exact = load("performance")["float32"]
+    rows = {
+        '`"reader"`, role F1 on fiction': (load("reader_roles_fiction"), exact["reader"]),
+        '`"recontext"`, accuracy': (load("recontext"), exact["recontext"]),
+    }
+    return table(["Weights", "int8", "float32"], [[name, *map(with_n, pair)] for name, pair in rows.items()])
 
 
 SPEED_TABLES: dict[str, Callable[[Load], str]] = {

@@ -1,7 +1,9 @@
 """Running the pipeline over a batch of documents of any length."""
 
+import gc
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,12 +13,13 @@ from spacy.tokens import Doc, DocBin
 
 from .. import limits
 from ..errors import InputError, ModelError, PipelineError
+from ..extraction.parsing.components import pipes_made_by
+from ..extraction.parsing.paragraphs import check_prose, run_by_paragraph
 from ..extraction.text.sentences import sentences_of
 from ..formats.cast import Cast
 from ..formats.documents import Document
-from ..pipeline.loading import PARSER, load_parser
-from ..pipeline.parsing import check_prose, run_by_paragraph
-from ..pipeline.stock import pipes_made_by
+from ..models.parser import PARSER, load_parser
+from ..pipeline.loading import base_pipeline
 from .provenance import weights_of
 from .records import WHOLE_SENTENCE_CHARS, event_records, pack, pack_entry, place_of
 
@@ -60,9 +63,10 @@ class Result(NamedTuple):
 def build_pipeline(settings: Settings) -> Language:
     is_plain = settings.events == "events" and settings.cast is None  # the path with no encoder
     linker = settings.linker or ("characters" if is_plain else None)
-    # Only the ranker reads entities. A DocBin keeps them, and another pipeline's components may need them.
-    needs_entities = (settings.characters and linker is not None) or settings.as_docs or settings.pipeline != PARSER
-    nlp = load_parser(settings.pipeline, exclude=[] if needs_entities else ["ner"])
+    if settings.pipeline != PARSER or (settings.characters and linker not in (None, "linker")):
+        nlp = load_parser(settings.pipeline)  # the light linker, or another component, may read any of it
+    else:
+        nlp = base_pipeline(settings.events, exclude=[] if settings.as_docs else ["ner"])  # a DocBin keeps entities
     wanted: dict[str, dict[str, Any] | None] = {
         "event_extractor": {"pretrained": settings.events, "kinds": list(settings.kinds)},
         "character_linker": {"pretrained": linker} if settings.characters else None,
@@ -93,6 +97,18 @@ def _prose_only(tasks: Iterable[Task], errors: list[str]) -> Iterator[Task]:
             yield task
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A novel makes millions of small objects. Each sweep that they set off walks all of torch's and spaCy's too."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class Annotator:
     def __init__(self, settings: Settings, nlp: Language | None = None) -> None:
         self.settings = settings
@@ -105,7 +121,8 @@ class Annotator:
         return build_pipeline(self.settings)
 
     def docs(self, documents: Sequence[Document]) -> list[Doc]:
-        docs = run_by_paragraph(self.nlp, documents)
+        with _without_garbage_collection():
+            docs = run_by_paragraph(self.nlp, documents)
         for document, doc in zip(documents, docs):
             places = (place_of(sentence, document) for sentence in sentences_of(doc))
             longest = max((end - start for start, end in places), default=0)

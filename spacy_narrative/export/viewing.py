@@ -8,13 +8,13 @@ from tqdm import tqdm
 
 from ..annotations.stories import make_story
 from ..errors import InputError
+from ..extraction.parsing.components import pipes_made_by
+from ..extraction.parsing.paragraphs import run_by_paragraph
 from ..formats.documents import Document, ReadOptions, scan_documents
 from ..formats.sources import source_name
 from ..formats.stories import STORY_COLUMNS, Story
 from ..formats.tables import or_raise
 from ..formats.whole_stories import stories_or_documents
-from ..pipeline.parsing import run_by_paragraph
-from ..pipeline.stock import pipes_made_by
 from .annotator import Annotator, Settings, build_pipeline
 from .run import input_files
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from spacy.tokens import Span
 
-from ..annotations.records import CHAPTER, ChapterRecord
+from ..annotations.records import CHAPTER, SegmentRecord
 from ..lang.en import headings
 from .draft import Draft
 from .text.tidy import Tidy
@@ -35,4 +35,4 @@ def record_chapters(draft: Draft) -> None:
             continue  # the contents, with no first chapter straight after them
         divisions = [i for i in range(max(0, first - 2), first) if headings.DIVISION.match(titles[i])]
         first = divisions[-1] if divisions and len(numbered) < 2 else first
-        draft.put(CHAPTER, run[first][0], ChapterRecord(heading=" ".join(titles[first:])))
+        draft.put(CHAPTER, run[first][0], SegmentRecord(heading=" ".join(titles[first:])))

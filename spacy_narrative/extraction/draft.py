@@ -48,9 +48,10 @@ class Draft:
         """With no token, the record is about the whole Doc, and goes at its start."""
         self._records.setdefault(slot, {})[0 if token is None else self.text.offset(token)] = record
 
-    def clear(self, slot: Slot[R]) -> None:
-        self._cleared.add(slot)
-        self._records.pop(slot, None)
+    def clear(self, *slots: Slot[Any]) -> None:
+        for slot in slots:
+            self._cleared.add(slot)
+            self._records.pop(slot, None)
 
     def set_value(self, extension: str, value: Any) -> None:
         """Give a Doc extension a value, or with None its default."""

@@ -61,3 +61,8 @@ def join_paragraphs(name: str, paragraphs: Iterable[Paragraph]) -> Prose:
             start += len(text) + 2
     report_left_out(name, left_out)
     return Prose("\n\n".join(texts), tuple(headings))
+
+
+def without_markup(text: str, markup: Iterable[Range], filler: str = "") -> str:
+    edges = [0, *(edge for unread in markup for edge in unread), len(text)]
+    return filler.join(text[start:end] for start, end in zip(edges[::2], edges[1::2]))

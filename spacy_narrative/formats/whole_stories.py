@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ..errors import InputError
 from .documents import Document, ReadOptions, documents_in, holds_records
+from .prose import without_markup
 from .rows import Columns
 from .sources import open_source
 from .stories import WHOLE_STORY_COLUMNS, Story, at_least_one, stories_in
@@ -28,14 +29,10 @@ def stories_or_documents(path: Path, reading: ReadOptions, wanted: Columns) -> t
         return [], list(or_raise(documents_in(source, reading)))
 
 
-def _without_markup(document: Document) -> str:
-    edges = [0, *(edge for unread in document.markup for edge in unread), len(document.text)]
-    return "".join(document.text[start:end] for start, end in zip(edges[::2], edges[1::2]))
-
-
 def read_whole_stories(path: Path, reading: ReadOptions) -> list[Story]:
     """Stories that need no endings. Each document is one."""
     if path.is_dir():
         raise InputError.at(path, None, "is a folder. Give one file, such as JSONL with a story on each line.")
     stories, documents = stories_or_documents(path, reading, WHOLE_STORY_COLUMNS)
-    return at_least_one(stories or [Story(document.id, _without_markup(document), []) for document in documents], path)
+    wholes = [Story(document.id, without_markup(document.text, document.markup), []) for document in documents]
+    return at_least_one(stories or wholes, path)

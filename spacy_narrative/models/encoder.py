@@ -2,21 +2,24 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy
 import torch
 from spacy.tokens import Doc, Span
 from thinc.api import get_torch_default_device
 
-from ..errors import ModelError, PipelineError, check_option
-from . import hub
-from .engines import Int8Engine, Pieces, TorchEngine, check_int8
+from ..errors import ModelError, PipelineError
+from ..nn.precision import at_precision
+from . import hub, runtime
+from .runtime import Pieces
 from .sharing import Shared
 from .transformer_output import stored_states
 
-PRECISIONS = ("float32", "int8")
-_PIECES_AT_ONCE = 32_768
+# These end on a layer's own output, so dropping the layers above it changes nothing.
+_CAN_STOP_EARLY = {"bert", "distilbert", "roberta", "xlm-roberta", "camembert", "mpnet", "electra"}
 # RoBERTa and its many kin number their pieces from 2.
 _NUMBERED_FROM_ZERO = {"albert", "bert", "deberta", "deberta-v2", "distilbert", "electra", "modernbert"}
 
@@ -70,8 +73,21 @@ def pool(states: numpy.ndarray, ranges: numpy.ndarray) -> Encoded:
     return Encoded(numpy.stack(words), sentence)
 
 
-def _load_engine(name: str, layer: int, precision: str, device: torch.device) -> TorchEngine | Int8Engine:
-    return Int8Engine(name, layer) if precision == "int8" else TorchEngine(name, layer, device)
+def _first_layers(name: str, layer: int, precision: str, device: torch.device) -> Any:
+    from transformers import AutoModel
+
+    config = hub.load_config(name)
+    depth = config.attribute_map.get("num_hidden_layers", "num_hidden_layers")
+    # With no layer at all, a model reports no states.
+    model = hub.load_model(name, AutoModel, **({depth: max(1, layer)} if config.model_type in _CAN_STOP_EARLY else {}))
+    return at_precision(model.to(device), precision)
+
+
+def _layer_states(model: Any, layer: int, batch: list[Pieces]) -> Iterator[numpy.ndarray]:
+    """Sequences of one length go together, as padding would change how sums are rounded."""
+    for _, alike in groupby(batch, key=len):
+        output = model(input_ids=torch.tensor(list(alike), device=model.device), output_hidden_states=True)
+        yield from output.hidden_states[layer].cpu().numpy()
 
 
 class Encoder:
@@ -83,33 +99,28 @@ class Encoder:
         precision: str | None = None,
         *,
         int8_by_default: Collection[str] = hub.INT8_BY_DEFAULT,
-        reuses_transformer: bool = False,
+        reuses: bool = False,
+        device: torch.device | None = None,
     ) -> None:
-        on_cpu = get_torch_default_device().type == "cpu"
-        self.is_precision_chosen = precision is not None
-        if precision is None:
-            precision = "int8" if on_cpu and spec.layer and hub.repository(spec.name) in int8_by_default else "float32"
-        check_option("precision", precision, PRECISIONS)
-        if precision == "int8":
-            check_int8(spec.name)
-            if not on_cpu or not spec.layer:
-                raise PipelineError('int8 runs on the CPU, from layer 1 up. Set precision to "float32".')
-        self.spec, self.precision, self._reuses_transformer = spec, precision, reuses_transformer
-        self._engine, self._tokenizer = Shared(_load_engine), Shared(hub.load_tokenizer)
+        """With `reuses`, it takes what it can from the output of a pipeline's `transformer`."""
+        self.spec, self._reuses = spec, reuses
+        self.device, self.is_precision_chosen = device or get_torch_default_device(), precision is not None
+        self.precision = runtime.precision_of(spec.name, precision, int8_by_default, self.device)
+        self._model, self._tokenizer = Shared(_first_layers), Shared(hub.load_tokenizer)
 
     def share_models_with(self, other: "Encoder") -> None:
         """Let `other` keep loaded what this one loads."""
-        self._engine, self._tokenizer = other._engine, other._tokenizer
+        self._model, self._tokenizer = other._model, other._tokenizer
 
     @property
-    def engine(self) -> TorchEngine | Int8Engine:
-        return self._engine(self.spec.name, self.spec.layer, self.precision, get_torch_default_device())
+    def model(self) -> Any:
+        return self._model(self.spec.name, self.spec.layer, self.precision, self.device)
 
     def tokenize(self, sentence: Span) -> Tokenized:
         """The pieces of a tidy sentence, aligned to its tokens by characters."""
         encoding = self._tokenizer(self.spec.name).encode(sentence.text)
-        own = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
-        body = slice(own[0], own[-1] + 1) if own else slice(0, 0)
+        places = [i for i, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
+        body = slice(places[0], places[-1] + 1) if places else slice(0, 0)
         offsets = numpy.array(encoding.offsets[body], dtype=int).reshape(-1, 2)
         starts, ends = numpy.array([(t.idx, t.idx + len(t)) for t in sentence]).T - sentence.start_char
         first = numpy.searchsorted(offsets[:, 1], starts, side="right")
@@ -125,25 +136,25 @@ class Encoder:
         repeats: dict[Pieces, list[int]] = {}
         for i, sentence in enumerate(tokenized):
             repeats.setdefault(tuple(sentence.ids), []).append(i)
-        for doc in sources if self._reuses_transformer else ():
+        for doc in sources if self._reuses else ():
             depth = hub.load_config(self.spec.name).num_hidden_layers
             for ids, states in stored_states(doc, self.spec.layer, depth).items():
                 yield from ((i, pool(states, tokenized[i].pooling)) for i in repeats.pop(ids, []))
-        pending = sorted(repeats, key=len, reverse=True)
-        while pending:
-            group, size = [], 0
-            while pending and size < _PIECES_AT_ONCE:
-                group.append(pending.pop())
-                size += len(group[-1])
-            for ids, states in zip(group, self._states([tokenized[repeats[ids][0]] for ids in group])):
-                yield from ((i, pool(states, tokenized[i].pooling)) for i in repeats[ids])
+        windows = {ids: self._windows(tokenized[numbers[0]]) for ids, numbers in repeats.items()}
+        for ids, states in self._states(windows) if windows else ():
+            yield from ((i, pool(states, tokenized[i].pooling)) for i in repeats[ids])
 
-    def _states(self, sentences: list[Tokenized]) -> Iterator[numpy.ndarray]:
-        windows = [self._windows(sentence) for sentence in sentences]
-        states = self.engine(list(dict.fromkeys(ids for parts in windows for ids, _ in parts if ids)))
-        empty = numpy.zeros((1, self.spec.width), dtype=numpy.float32)
-        for parts in windows:
-            yield numpy.concatenate([states[ids][kept] if ids else empty for ids, kept in parts])
+    def _states(self, windows: dict[Pieces, list[tuple[Pieces, slice]]]) -> Iterator[tuple[Pieces, numpy.ndarray]]:
+        """Each sentence's, as soon as its last window is done. Sorting keeps a sentence's windows in order."""
+        if windows.pop((), None):
+            yield (), numpy.zeros((1, self.spec.width), dtype=numpy.float32)
+        parts = sorted(((ids, *part) for ids in windows for part in windows[ids]), key=lambda part: len(part[1]))
+        forward = partial(_layer_states, self.model, self.spec.layer)
+        done: dict[Pieces, list[numpy.ndarray]] = {}
+        for (ids, _, kept), states in zip(parts, runtime.run(forward, [part[1] for part in parts], self.precision)):
+            done.setdefault(ids, []).append(states[kept])
+            if len(done[ids]) == len(windows[ids]):
+                yield ids, numpy.concatenate(done.pop(ids))
 
     def _windows(self, sentence: Tokenized) -> list[tuple[Pieces, slice]]:
         """Overlapping windows that fit the encoder, each with the part of its output that is kept."""

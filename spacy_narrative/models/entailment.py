@@ -5,12 +5,11 @@ from typing import Any
 
 import torch
 from spacy.tokens import Span
-from thinc.api import get_torch_default_device
 
 from ..errors import ModelError
-from ..nn.deberta import PackedDeberta
-from ..nn.entailment import AdaptedEntailment
-from . import hub
+from ..nn.entailment import AdaptedEntailment, InferenceModel
+from ..nn.precision import at_precision
+from . import hub, runtime
 from .contract import Choice, EndingModel, Featurizer
 from .premises import SENTENCE_BREAK, LastPieces, Premises, RetrievedPassages
 from .sharing import Shared
@@ -18,7 +17,6 @@ from .vectors import Vectors
 from .wrapping import TorchModel, architecture
 
 PRECISIONS = ("float32", "bfloat16")
-_BATCH_PIECES = 1024
 
 
 class SentenceTexts(Featurizer):
@@ -35,16 +33,16 @@ class SentenceTexts(Featurizer):
         return self.separator.join(units)
 
 
-def _load_base(name: str, device: torch.device, precision: str) -> PackedDeberta:
-    from transformers import AutoModelForSequenceClassification
-
-    return PackedDeberta(hub.load_model(name, AutoModelForSequenceClassification).to(device), getattr(torch, precision))
+def _load_base(name: str, device: torch.device, precision: str) -> InferenceModel:
+    base = InferenceModel(hub.load_deberta(name, device))
+    at_precision(base.layers, precision)
+    return base
 
 
 class CrossEncoder(TorchModel):
     """Gives the adapters their frozen model, which stays loaded as long as they do, and batches of piece ids."""
 
-    precision = PRECISIONS[0]
+    precisions = PRECISIONS
 
     def __init__(self, module: AdaptedEntailment, premises: Premises, separator: str = " ") -> None:
         featurizer, name = SentenceTexts(separator), hub.repository(premises.encoder)
@@ -53,30 +51,23 @@ class CrossEncoder(TorchModel):
 
     def _collate(self, choices: list[Choice], is_train: bool) -> tuple[Any, ...]:
         endings = [parts for choice in choices for parts in self.premises.sequences(choice)]
-        batches: list[list[list[int]]] = [[]]
-        for sequence in (sequence for parts in endings for sequence in parts):
-            if sum(map(len, batches[-1])) + len(sequence) > _BATCH_PIECES:
-                batches.append([])
-            batches[-1].append(sequence)
-        base = self._base(self.premises.encoder, get_torch_default_device(), self.precision)
-        return base, batches, list(map(len, endings))
+        batches = runtime.batches([sequence for parts in endings for sequence in parts])
+        return self._base(self.premises.encoder, self.device, self.precision), batches, list(map(len, endings))
 
     def sentences_read(self, choice: Choice) -> Sequence[int]:
         return self.premises.sentences_read(choice)
 
 
 def _adapters(encoder: str, rank: int, adapted_layers: int, scale: float = 1.0) -> AdaptedEntailment:
-    config = hub.load_config(encoder)
-    labels = {name.lower() for name in config.label2id}
-    is_v3 = config.model_type == "deberta-v2" and getattr(config, "share_att_key", False)
-    if not is_v3 or getattr(config, "conv_kernel_size", None) or not {"entailment", "contradiction"} <= labels:
+    config = hub.load_deberta(encoder, torch.device("cpu")).config
+    if not {"entailment", "contradiction"} <= {name.lower() for name in config.get("label2id", ())}:
         raise ModelError(
             f"The entailment scorer needs a DeBERTa-v3 model with entailment and contradiction labels, and "
             f"{encoder!r} is not one. Use {hub.DEFAULT_NLI_MODEL!r} or one of its other sizes."
         )
-    layers = range(max(0, config.num_hidden_layers - adapted_layers), config.num_hidden_layers)
+    layers = range(max(0, config["num_hidden_layers"] - adapted_layers), config["num_hidden_layers"])
     return AdaptedEntailment(
-        width=config.hidden_size, inner_width=config.intermediate_size, layers=layers, rank=rank, scale=scale
+        width=config["hidden_size"], inner_width=config["intermediate_size"], layers=layers, rank=rank, scale=scale
     )
 
 

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
+from tokenizers import Tokenizer
 
-from ..errors import ModelError, logger
+from ..errors import DownloadError, ModelError, logger
+from ..nn.deberta import Checkpoint
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
@@ -27,9 +29,10 @@ REVISIONS = {
     READER_ENCODER: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     DEFAULT_SENTENCE_ENCODER: "a50ef00143b4d5391434df20ae11632588ac25be",
 }
-INT8_BY_DEFAULT = (DEFAULT_ENCODER, DEFAULT_SENTENCE_ENCODER)
+INT8_BY_DEFAULT = (DEFAULT_ENCODER, DEFAULT_SENTENCE_ENCODER, READER_ENCODER)
 """int8 is the default only where its accuracy has been measured."""
 _FILES = ["config.json", "model*.safetensors*", "*token*.json", "vocab.*", "merges.txt", "*.model"]
+_TOKENIZERS = ("tokenizer.json", "vocab.txt", "merges.txt")
 _TENSORS, _INDEX = "model.safetensors", "model.safetensors.index.json"
 
 
@@ -77,15 +80,15 @@ def _snapshot(name: str) -> Path:
     options: dict[str, Any] = {"revision": revision or REVISIONS.get(name), "allow_patterns": _FILES}
     try:
         folder = Path(snapshot_download(name, local_files_only=True, **options))
-        if _is_complete(folder):
+        if _is_complete(folder) and any((folder / file).exists() for file in _TOKENIZERS):
             return folder
     except (OSError, ValueError):
-        pass
+        pass  # it is not in the cache
     try:
         logger.warning("Downloading %s from the Hugging Face hub.", name)
         return Path(snapshot_download(name, **options))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
-        raise ModelError(
+        raise DownloadError(
             f"The encoder {name!r} is not a folder and could not be downloaded ({type(error).__name__}). Check "
             "its name and the connection; `python -m spacy narrative download` gets the default ones ahead."
         ) from error
@@ -142,22 +145,53 @@ def load_model(name: str, auto_class: Any, **settings: Any) -> Any:
     return model.eval()
 
 
-def load_tokenizer(name: str) -> Any:
-    """The `tokenizers.Tokenizer` behind a model, set never to cut or pad."""
-    from transformers import AutoTokenizer
+def load_deberta(name: str, device: torch.device) -> Checkpoint:
+    """A DeBERTa-v3's files, read directly, as importing transformers takes seconds."""
+    folder = model_folder(name)
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+        shards = [safe_open(file, "pt") for file in folder.glob("model*.safetensors")]
+    except (OSError, ValueError, SafetensorError) as error:
+        raise ModelError(f"The encoder {name!r} did not load ({error!r}). Get it again.") from error
+    if config.get("model_type") != "deberta-v2" or not config.get("share_att_key") or config.get("conv_kernel_size"):
+        raise ModelError(f"This model needs a DeBERTa-v3, such as {READER_ENCODER!r}, and {name!r} is not one.")
+    places = {key.removeprefix("deberta."): (shard, key) for shard in shards for key in shard.keys()}  # noqa: SIM118
 
-    with loading(name) as folder:
-        loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-    tokenizer = getattr(loaded, "backend_tokenizer", None)
-    if tokenizer is None:
-        raise ModelError(f"The tokenizer of {name!r} gives no offsets. Choose an encoder that has a tokenizer.json.")
-    # With no files to read, transformers makes one that knows only its special tokens, and perhaps a space.
-    if len(loaded.get_vocab().keys() - loaded.all_special_tokens) <= 1:
-        raise ModelError(
-            f"The encoder {name!r} has no tokenizer files, so every word would be unknown. Save its tokenizer in "
-            "the same folder with `save_pretrained`."
-        )
+    def tensor(wanted: str) -> torch.Tensor:
+        if wanted not in places:
+            raise ModelError(f"The weights of the encoder {name!r} lack {wanted}. Choose another, or get it again.")
+        shard, key = places[wanted]
+        found: torch.Tensor = shard.get_tensor(key)
+        return found.to(device, torch.float32)
+
+    return Checkpoint(config, tensor)
+
+
+def load_tokenizer(name: str) -> Tokenizer:
+    """Set never to cut or pad."""
+    if (file := model_folder(name) / "tokenizer.json").exists():
+        try:
+            tokenizer = Tokenizer.from_file(str(file))
+        except Exception as error:  # the library raises no narrower class
+            raise ModelError(f"The tokenizer.json of the encoder {name!r} is damaged. Get it again.") from error
+    else:
+        tokenizer = _converted_tokenizer(name)
     tokenizer.no_truncation()
     tokenizer.no_padding()
     tokenizer.encode_special_tokens = True  # "[SEP]" in a user's text is text
     return tokenizer
+
+
+def _converted_tokenizer(name: str) -> Any:
+    """For an older model, which has only a vocabulary."""
+    from transformers import AutoTokenizer
+
+    with loading(name) as folder:
+        loaded = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    # With no files to read, transformers makes one that knows only its special tokens, and perhaps a space.
+    if not hasattr(loaded, "backend_tokenizer") or len(loaded.get_vocab().keys() - loaded.all_special_tokens) <= 1:
+        raise ModelError(
+            f"The encoder {name!r} has no tokenizer files that give offsets. Save its tokenizer in the same folder "
+            "with `save_pretrained`, or choose another."
+        )
+    return loaded.backend_tokenizer

@@ -1,10 +1,9 @@
 """The character linker as a thinc model, on the reader's states."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy
-import torch
 from spacy.tokens import Doc
 from spacy.util import minibatch
 from thinc.api import Model
@@ -35,9 +34,10 @@ from .linker_samples import (
     pair_inputs,
     pair_samples,
 )
+from .runtime import side_by_side
 from .wrapping import TorchModel, architecture, module_of
 
-_AHEAD, _RUNS_AT_ONCE, _CLASSIFIED_AT_ONCE = 24, 8, 2000
+_AHEAD, _RUNS_AT_ONCE, _CLASSIFIED_AT_ONCE = 24, 3, 500
 
 
 class LinkerModel(TorchModel):
@@ -74,13 +74,10 @@ class LinkerModel(TorchModel):
                 total += float(loss[0])
         return total
 
-    def _tensor(self, array: numpy.ndarray) -> torch.Tensor:
-        return torch.from_numpy(array).to(module_of(self).chooser.output.weight.device)
-
     def _references(self, parts: Sequence[tuple[Inputs, Any]]) -> References:
         states = numpy.concatenate([inputs.states[inputs.words[rows]] for inputs, rows in parts])
         flags = numpy.concatenate([inputs.cues[rows] for inputs, rows in parts])
-        return References(self._tensor(states), self._tensor(flags))
+        return References(self.tensor(states), self.tensor(flags))
 
     def _pairs(self, runs: Sequence[tuple[Inputs, numpy.ndarray]]) -> Pairs:
         spans = [slice(max(0, rows[0] - cues.REACH), min(len(inputs.cues), rows[-1] + _AHEAD)) for inputs, rows in runs]
@@ -92,7 +89,7 @@ class LinkerModel(TorchModel):
             [cues.pair_cues(inputs.table, rows) for inputs, rows in runs if inputs.table is not None],
         )
         references = self._references([(inputs, span) for (inputs, _), span in zip(runs, spans)])
-        return Pairs(references, lengths, *(self._tensor(numpy.concatenate(parts)) for parts in arrays))
+        return Pairs(references, lengths, *(self.tensor(numpy.concatenate(parts)) for parts in arrays))
 
     def _mention_batch(self, samples: list[Any]) -> tuple[Any, ...]:
         kinds = numpy.concatenate([sample.labels.kinds[sample.rows] for sample in samples])
@@ -106,24 +103,30 @@ class LinkerModel(TorchModel):
     def _choice_batch(self, samples: list[Any]) -> tuple[Any, ...]:
         return "chooser", *map(numpy.concatenate, zip(*samples))
 
-    @torch.inference_mode()
     def classify(self, candidates: Candidates, inputs: Inputs) -> tuple[numpy.ndarray, numpy.ndarray]:
         """The probabilities of each reference's kind, and of its sex."""
         classifier, starts = module_of(self).spotter.eval(), range(0, max(1, len(inputs.cues)), _CLASSIFIED_AT_ONCE)
-        batches = [classifier(self._references([(inputs, slice(i, i + _CLASSIFIED_AT_ONCE))])) for i in starts]
-        kinds, sexes = (torch.cat(logits).softmax(1).cpu().numpy() for logits in zip(*batches))
+
+        def forward(batch: list[slice]) -> Iterator[list[numpy.ndarray]]:
+            for rows in batch:
+                yield [logits.softmax(1).cpu().numpy() for logits in classifier(self._references([(inputs, rows)]))]
+
+        found = side_by_side(forward, ([slice(start, start + _CLASSIFIED_AT_ONCE)] for start in starts))
+        kinds, sexes = map(numpy.concatenate, zip(*found))
         pool_names(candidates.references, kinds, sexes)
         return kinds, sexes
 
-    @torch.inference_mode()
     def score_pairs(self, inputs: Inputs) -> tuple[numpy.ndarray, numpy.ndarray]:
         scorer, count = module_of(self).pairs.eval(), len(inputs.cues)
+
+        def forward(batch: list[numpy.ndarray]) -> Iterator[tuple[numpy.ndarray, ...]]:
+            ranks, logits = scorer(self._pairs([(inputs, rows) for rows in batch]))
+            yield numpy.concatenate(batch), ranks.softmax(1).cpu().numpy(), logits.cpu().numpy()
+
         antecedents, sames = (numpy.empty((count, cues.REACH + extra), numpy.float32) for extra in (1, 0))
         runs = (numpy.arange(start, min(count, start + 2 * RUN)) for start in range(0, count, 2 * RUN))
-        for batch in minibatch(runs, _RUNS_AT_ONCE):
-            ranks, logits = scorer(self._pairs([(inputs, rows) for rows in batch]))
-            rows = numpy.concatenate(batch)
-            antecedents[rows], sames[rows] = ranks.softmax(1).cpu().numpy(), logits.cpu().numpy()
+        for rows, ranks, logits in side_by_side(forward, minibatch(runs, _RUNS_AT_ONCE)):
+            antecedents[rows], sames[rows] = ranks, logits
         return antecedents, sames
 
     def scores(self, candidates: Candidates, inputs: Inputs) -> Scores:

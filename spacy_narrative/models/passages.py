@@ -6,6 +6,7 @@ from itertools import chain
 import numpy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
+from thinc.api import get_torch_default_device
 
 from .encoder import Encoder, EncoderSpec
 
@@ -20,14 +21,14 @@ def _within(numbers: Sequence[int], lengths: Sequence[int], room: float) -> list
 
 class PassageFinder:
     def __init__(self, sentence_encoder: str) -> None:
-        self._name = sentence_encoder
+        self._name, self._device = sentence_encoder, get_torch_default_device()
         self._encoder: Encoder | None = None
         self._vectors: dict[str, numpy.ndarray] = {}
         """Coherence and explanations ask about the same sentences many times."""
 
     def _embedded(self, texts: Sequence[str]) -> numpy.ndarray:
         if self._encoder is None:
-            self._encoder = Encoder(EncoderSpec.resolve(self._name, -1))
+            self._encoder = Encoder(EncoderSpec.resolve(self._name, -1), device=self._device)
         if len(self._vectors) > _KEPT_VECTORS + len(texts):
             self._vectors = {}
         vectors, vocab = self._vectors, Vocab()

@@ -25,6 +25,7 @@ class Premises:
 
     def pair(self, story: list[int], ending: list[int]) -> list[int]:
         first, separator = map(self._tokenizer(self.encoder).token_to_id, ("[CLS]", "[SEP]"))
+        assert first is not None and separator is not None, "every DeBERTa-v3 has them"
         return [first, *story, separator, *ending, separator]
 
     def sequences(self, choice: Choice) -> list[list[list[int]]]:

@@ -1,25 +1,35 @@
 """The reader as a thinc model: windows of words in, an analysis of each word out."""
 
-import json
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import accumulate
+from copy import deepcopy
+from functools import partial
+from itertools import accumulate, chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy
 import torch
-from safetensors import SafetensorError, safe_open
-from thinc.api import Model, get_torch_default_device
+from spacy.language import Language
+from spacy.scorer import PRFScore
+from thinc.api import Model
 from tokenizers import Tokenizer
 
-from ..errors import ModelError, PipelineError
-from ..extraction.events.reading import ROLES, Analysis, Window
-from ..extraction.text.vocabulary import word_set
+from ..errors import PipelineError
+from ..extraction.events.read_text import Reading, ReadText
+from ..extraction.events.reading import ROLES, Analysis, Window, sentence_starts, windows_of
+from ..extraction.parsing.paragraphs import Unread, lexicon_of
+from ..extraction.text.adopting import WORD_ANNOTATIONS
+from ..extraction.text.layout import layout_of
+from ..extraction.text.passages import assemble, in_sentence_case
+from ..lang.en import word_set
+from ..nn.deberta import Deberta
+from ..nn.precision import at_precision
 from ..nn.reader import UNLABELLED, Reader, Scores, Targets
-from ..nn.word_encoder import FrozenBase, Packed, Stored, WordEncoder
-from . import hub
+from ..nn.word_encoder import WordEncoder, WordPieces
+from . import hub, runtime
+from .extracting import Judged, Options, ReadDraft
 from .sharing import Shared
 from .trees import best_heads
+from .vectors import Need, Vectors
 from .wrapping import TorchModel, architecture, module_of
 
 # Saved weights rely on these, and on their order.
@@ -36,7 +46,6 @@ _CLASSES = {
     for name, names in {"tag": _TAGS, "pos": _POS, "type": _TYPES, "label": _LABELS}.items()
 }
 _NUMBERS = {name: {value: i for i, value in enumerate(values)} for name, values in _CLASSES.items()}
-_WORDS_AT_ONCE = 600
 _MOST_PIECES = 8
 
 
@@ -45,32 +54,14 @@ class Labelled(NamedTuple):
     gold: Analysis
 
 
-@contextmanager
-def _published(name: str, device: torch.device) -> Iterator[tuple[dict[str, Any], Stored]]:
-    """The encoder's config and tensors. They are read directly, as importing transformers takes seconds."""
-    folder = hub.model_folder(name)
-    try:
-        config = json.loads((folder / "config.json").read_bytes())
-        if config["model_type"] != "deberta-v2" or not config.get("share_att_key"):
-            raise ModelError(f"The reader is built on DeBERTa-v3, and {name!r} is not. Use {hub.READER_ENCODER!r}.")
-        with safe_open(folder / "model.safetensors", "pt") as file:
-            prefix = "deberta." * any(key.startswith("deberta.") for key in file.keys())  # noqa: SIM118
-            yield config, lambda key: file.get_tensor(prefix + key).to(device, torch.float32)
-    except (OSError, KeyError, json.JSONDecodeError, SafetensorError) as error:
-        raise ModelError(f"The encoder {name!r} did not load ({error!r}). Get it again.") from error
-
-
 @torch.inference_mode(False)  # it is loaded once, and may be trained through later
-def _load_base(name: str, frozen: int, device: torch.device) -> FrozenBase:
-    with _published(name, device) as (config, stored):
-        return FrozenBase(config, stored, frozen)
+def _load_base(name: str, frozen: int, precision: str, device: torch.device) -> Deberta:
+    return at_precision(Deberta(hub.load_deberta(name, device), frozen), precision)
 
 
-def _load_tokenizer(name: str) -> Tokenizer:
-    try:
-        return Tokenizer.from_file(str(hub.model_folder(name) / "tokenizer.json"))
-    except Exception as error:  # the library raises no narrower class
-        raise ModelError(f"The encoder {name!r} has no whole tokenizer.json. Get it again.") from error
+def _int8_copy(encoder: WordEncoder) -> WordEncoder:
+    tensors = {id(tensor): tensor for tensor in encoder.parameters()}  # these need no copying
+    return at_precision(deepcopy(encoder, tensors), "int8").eval()
 
 
 def _pieces(tokenizer: Tokenizer, word: str) -> list[int]:
@@ -81,38 +72,18 @@ def _pieces(tokenizer: Tokenizer, word: str) -> list[int]:
     return ids[:-1][: _MOST_PIECES - 1] + ids[-1:]
 
 
-class _Inputs:
-    """Turns windows into tensors, and holds the part of the encoder that is not trained."""
-
-    def __init__(self, encoder: str, frozen: int) -> None:
-        self.encoder, self.frozen = encoder, frozen
-        self._base, self._tokenizer = Shared(_load_base), Shared(_load_tokenizer)
-
-    def pack(self, windows: Sequence[Window]) -> tuple[FrozenBase, Packed]:
-        tokenizer, device = self._tokenizer(self.encoder), get_torch_default_device()
-        known = {word: _pieces(tokenizer, word) for word in {word for window in windows for word in window.words}}
-        opening, closing = tokenizer.encode("").ids
-        ids, is_quoted, edges, ends = list[int](), list[bool](), [], [0]
-        for window in windows:
-            ids.append(opening)
-            is_quoted.append(False)
-            for word, quoted in zip(*window):
-                edges.append((len(ids), len(ids) + len(known[word]) - 1))
-                ids += known[word]
-                is_quoted += [quoted] * len(known[word])
-            ids.append(closing)
-            is_quoted.append(False)
-            ends.append(len(ids))
-        pieces, quotes, words = (torch.tensor(values, device=device) for values in (ids, is_quoted, edges))
-        packed = Packed(pieces, quotes, numpy.diff(ends).tolist(), words, [len(window.words) for window in windows])
-        return self._base(self.encoder, self.frozen, device), packed
-
-    def __call__(self, batch: Sequence[Labelled], is_train: bool) -> tuple[Any, ...]:
-        return *self.pack([window for window, _ in batch]), [_targets(gold) for _, gold in batch]
+def _word_pieces(tokenizer: Tokenizer, windows: Sequence[Window]) -> list[WordPieces]:
+    known = {word: _pieces(tokenizer, word) for word in {word for window in windows for word in window.words}}
+    (opening, closing), found = tokenizer.encode("").ids, []
+    for window in windows:
+        words = [known[word] for word in window.words]
+        are_quoted = [is_quoted for pieces, is_quoted in zip(words, window.are_quoted) for _ in pieces]
+        edges = [(start, end - 1) for start, end in pairwise(accumulate(map(len, words), initial=1))]
+        found.append(WordPieces([opening, *chain.from_iterable(words), closing], [False, *are_quoted, False], edges))
+    return found
 
 
-def _targets(gold: Analysis) -> Targets:
-    device = get_torch_default_device()
+def _targets(gold: Analysis, device: torch.device) -> Targets:
     named = {"tag": gold.tags, "pos": gold.pos, "type": gold.types, "label": gold.labels}
     columns = {name: [_NUMBERS[name].get(value, UNLABELLED) for value in values] for name, values in named.items()}
     columns |= {"head": [i + step for i, step in enumerate(gold.heads)], "realis": list(map(round, gold.realis))}
@@ -127,50 +98,110 @@ def _targets(gold: Analysis) -> Targets:
     return Targets(classes, torch.tensor(verbs, dtype=torch.long, device=device), roles)
 
 
-class ReaderModel(TorchModel):
-    """Its own output, from `Labelled` windows, is the training loss."""
+def _decoded(reader: Reader, window: Window, scores: Scores) -> Analysis:
+    """First the sentences, and then a tree and roles within each."""
 
-    def __init__(self, module: Reader, inputs: _Inputs, encoder_name: str) -> None:
-        super().__init__(module, inputs, encoder_name=encoder_name)
-        self._inputs = inputs
+    def best(name: str, logits: torch.Tensor) -> list[str]:
+        return [_CLASSES[name][i] for i in logits.argmax(1).tolist()]
 
-    @property
-    def state_width(self) -> int:
-        return 2 * len(module_of(self).encoder.quoted)
-
-    def read(self, windows: Sequence[Window], states: numpy.ndarray | None = None) -> Analysis:
-        """The analysis of all their words, end to end. `states`, (words, state_width), is filled if it is given."""
-        reader, analysis = module_of(self).eval(), Analysis()
-        keys = [Window(tuple(window.words), tuple(window.are_quoted)) for window in windows]
-        starts: dict[Window, list[int]] = {}
-        for window, start in zip(keys, accumulate((len(window.words) for window in keys), initial=0)):
-            starts.setdefault(window, []).append(start)
-        distinct, found = list(starts), {}
-        batches: dict[int, list[Window]] = {}
-        for window, end in zip(distinct, accumulate(len(window.words) for window in distinct)):
-            batches.setdefault(end // _WORDS_AT_ONCE, []).append(window)
-        with torch.inference_mode():
-            scores = (own for batch in batches.values() for own in reader.read(*self._inputs.pack(batch)))
-            for window, own in zip(distinct, scores):
-                found[window] = _decoded(reader, own)
-                if states is not None:
-                    for start in starts[window]:
-                        states[start : start + len(window.words)] = own.states.half().cpu().numpy()
-        for window in keys:
-            analysis.extend(found[window])
-        return analysis
-
-
-def _decoded(reader: Reader, scores: Scores) -> Analysis:
-    heads = best_heads(scores.classes["head"].cpu().numpy())
-    logits = {**scores.classes, "label": reader.label_scores(scores, torch.from_numpy(heads).to(scores.roles.device))}
-    best = {name: [values[i] for i in logits[name].argmax(1).tolist()] for name, values in _CLASSES.items()}
+    tags, pos, types = (best(name, scores.classes[name]) for name in ("tag", "pos", "type"))
+    arcs, words = scores.classes["head"].cpu().numpy(), numpy.arange(len(tags))
+    starts = sentence_starts(window, pos, arcs.argmax(axis=1))
+    heads = numpy.concatenate([best_heads(arcs[i:j, i:j]) + i for i, j in pairwise([*starts, len(tags)])])
+    labels = best("label", reader.label_scores(scores, torch.from_numpy(heads).to(scores.roles.device)))
     roles: list[list[tuple[str, int]]] = [[] for _ in heads]
-    likeliest, kinds = scores.roles.max(dim=0)
-    for verb, word in (likeliest > 0).nonzero().tolist():
-        roles[verb] += [(ROLES[kinds[verb, word]], word - verb)] if word != verb else []
-    steps, realis = (heads - numpy.arange(len(heads))).tolist(), logits["realis"][:, 0].sigmoid().tolist()
-    return Analysis(best["tag"], best["pos"], steps, best["label"], roles, best["type"], realis)
+    logits, sentences = scores.roles.cpu().numpy(), numpy.searchsorted(starts, words, side="right")
+    for verb, word in numpy.argwhere(logits.max(axis=0) > 0).tolist():
+        if word != verb and sentences[word] == sentences[verb]:
+            roles[verb].append((ROLES[logits[:, verb, word].argmax()], word - verb))
+    realis = scores.classes["realis"][:, 0].sigmoid().tolist()
+    return Analysis(tags, pos, (heads - words).tolist(), labels, roles, types, realis)
+
+
+class ReaderModel(TorchModel):
+    """An `EventModel`. As a thinc model, it maps `Labelled` windows to their loss."""
+
+    parses = True
+
+    def __init__(self, module: Reader, encoder: str, frozen: int, encoder_name: str) -> None:
+        super().__init__(module, self._collate, encoder_name=encoder_name)
+        self._published, self._frozen = encoder, frozen
+        self._base, self._tokenizer = Shared(_load_base), Shared(hub.load_tokenizer)
+        self.weights_changed()
+
+    def weights_changed(self) -> None:
+        self._in_int8 = Shared(partial(_int8_copy))  # a new function, so that no earlier copy is found
+
+    def _collate(self, batch: Sequence[Labelled], is_train: bool) -> tuple[Any, ...]:
+        pieces = _word_pieces(self._tokenizer(self._published), [window for window, _ in batch])
+        base = self._base(self._published, self._frozen, "float32", self.device)
+        return base, pieces, [_targets(gold, self.device) for _, gold in batch]
+
+    def analyse(self, windows: Sequence[Window], precision: str) -> Iterator[tuple[Analysis, numpy.ndarray]]:
+        """Each window's analysis, and its states: (words, twice the encoder's width)."""
+        reader, base = module_of(self).eval(), self._base(self._published, self._frozen, precision, self.device)
+        encoder = self._in_int8(reader.encoder) if precision == "int8" else reader.encoder
+        pieces = _word_pieces(self._tokenizer(self._published), windows)
+
+        def forward(batch: list[int]) -> Iterator[tuple[Analysis, numpy.ndarray]]:
+            for i, states in zip(batch, encoder(base, [pieces[i] for i in batch])):
+                yield _decoded(reader, windows[i], reader.scores(states)), states.half().cpu().numpy()
+
+        return runtime.run(forward, range(len(windows)), precision, lambda i: len(pieces[i].ids))
+
+    def read(self, nlp: Language, texts: Sequence[Unread], options: Options, states: bool) -> list[Reading | None]:
+        layouts, lexicon = [layout_of(text.doc) for text in texts], lexicon_of(nlp)
+        windows = [
+            list(windows_of(layout, in_sentence_case(layout, lexicon)[0], text.starts))
+            for text, layout in zip(texts, layouts)
+        ]
+        precision = runtime.precision_of(self._published, options.precision, options.int8_by_default, self.device)
+        analysed, readings = self.analyse(list(chain.from_iterable(windows)), precision), list[Reading | None]()
+        for text, layout, parts in zip(texts, layouts, windows):
+            whole, width = Analysis(), 2 * len(module_of(self).encoder.quoted)
+            table = numpy.empty((len(layout.words), width), numpy.float16) if states else None
+            for window, (analysis, rows) in zip(parts, islice(analysed, len(parts))):
+                if table is not None:
+                    table[len(whole.tags) : len(whole.tags) + len(rows)] = rows
+                whole.extend(analysis, continues=window.continues)
+            readings.append(reading := Reading(layout, parts, whole, table) if parts else None)
+            if text.needs_parse:
+                reading.give_parse(text.doc, nlp) if reading else assemble(text.doc, [], (*WORD_ANNOTATIONS, "DEP"))
+        return readings
+
+    def needs(self, draft: ReadDraft, options: Options) -> list[Need]:
+        return []
+
+    def judge(self, draft: ReadDraft, vectors: Vectors, options: Options) -> Judged:
+        assert draft.reading is not None, "a text with no words is not judged"
+        text = ReadText(draft.text, draft.reading, draft.nlp, options.implied_roles)
+        found = list(text.candidates(options.kinds))
+        return Judged(found, [text.realis_probability(*candidate) for candidate in found], text.record)
+
+    def samples(self, draft: ReadDraft, vectors: Vectors, options: Options, triggers: set[int]) -> list[Labelled]:
+        truth = (float(draft.text.offset(token) in triggers) for token in draft.text.doc)
+        windows = draft.reading.windows if draft.reading else []
+        return [Labelled(window, Analysis(realis=list(islice(truth, len(window.words))))) for window in windows]
+
+    def learn(self, samples: Sequence[Labelled]) -> float:
+        loss, backprop = self.begin_update(samples)
+        backprop(self.ops.asarray1f([1.0]))
+        return float(loss[0])
+
+    def score(self, samples: Sequence[Labelled]) -> dict[str, float]:
+        realis, roles, arcs = PRFScore(), PRFScore(), PRFScore()
+        for (_, gold), (guess, _) in zip(samples, self.analyse([window for window, _ in samples], "float32")):
+            if gold.realis:
+                realis.score_set(*({i for i, p in enumerate(side.realis) if p >= 0.5} for side in (guess, gold)))
+            if gold.heads:
+                roles.score_set(_roles_at_gold_verbs(guess, gold), _roles_at_gold_verbs(gold, gold))
+                arcs.score_set(*(set(enumerate(zip(side.heads, side.labels))) for side in (guess, gold)))
+        found = {"realis_p": realis.precision, "realis_r": realis.recall, "realis_f": realis.fscore}
+        return {**found, "role_f": roles.fscore, "attachment": arcs.fscore}
+
+
+def _roles_at_gold_verbs(analysis: Analysis, gold: Analysis) -> set[tuple[int, str, int]]:
+    return {(i, *role) for i, roles in enumerate(analysis.roles) if gold.pos[i] == "VERB" for role in roles}
 
 
 @architecture("spacy_narrative.Reader.v1")
@@ -181,13 +212,11 @@ def build_reader(
 
     layers: how many of the encoder's are used. The embeddings and the first `frozen_layers` are not trained.
     """
-    if not (hub.model_folder(encoder) / "tokenizer.json").exists():
-        raise ModelError(f"The encoder {encoder!r} has no tokenizer.json. Get it again.")
-    with _published(encoder, torch.device("cpu")) as (config, stored):
-        if not 0 <= frozen_layers < layers <= (depth := config["num_hidden_layers"]):
-            raise PipelineError(f"{encoder} has {depth} layers. Set layers to at most that, and frozen_layers to less.")
-        words = WordEncoder(config, stored, range(frozen_layers, layers), dropout)
+    checkpoint = hub.load_deberta(encoder, torch.device("cpu"))
+    if not 0 <= frozen_layers < layers <= (depth := checkpoint.config["num_hidden_layers"]):
+        raise PipelineError(f"{encoder} has {depth} layers. Set layers to at most that, and frozen_layers to less.")
+    words = WordEncoder(checkpoint, range(frozen_layers, layers), dropout)
     sizes = {name: len(values) for name, values in _CLASSES.items()}
     labels = sizes.pop("label")
     module = Reader(words, classes=sizes, labels=labels, roles=len(ROLES), dropout=dropout)
-    return ReaderModel(module, _Inputs(encoder, frozen_layers), f"{hub.repository(encoder)} ({layers} layers)")
+    return ReaderModel(module, encoder, frozen_layers, f"{hub.repository(encoder)} ({layers} layers)")

@@ -1,34 +1,30 @@
 """The recontextualizer's story model: fitting it, and running it over a text of any length."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any
 
 import numpy
 import torch
 from sklearn.preprocessing import normalize
 from spacy.tokens import Token
 from spacy.util import minibatch
-from thinc.api import Model
+from thinc.api import Model, torch2xp, xp2torch
 
 from ..errors import InputError, PipelineError, check_option
 from ..nn.scene_mix import SceneMix, Scenes
-from ..nn.story import StoryNetwork
+from ..nn.story import StoryNetwork, matching_loss
 from . import hub, plot_words
-from .clauses import Clause, ClauseVectors
+from .clauses import Clause, ClauseVectors, clause_of
+from .contexts import Contextualized, Events, Sentences
 from .encoder import EncoderSpec
-from .wrapping import TorchModel, architecture, module_of
+from .vectors import Need, Vectors
+from .wrapping import TorchModel, architecture, module_of, to_numpy
 
 _EVENTS_AT_ONCE = 256
 _STORIES_AT_ONCE = 32
 # BLAS splits the sums of a very short matrix between threads, so its rounding would depend on their number.
 _FEWEST_EVENTS = 40
-
-
-class Contextualized(NamedTuple):
-    vectors: numpy.ndarray
-    attention: list[dict[int, float]]
-    """For each event, its weight on each that it read."""
-    story_vector: numpy.ndarray
 
 
 def _collate(stories: Sequence[numpy.ndarray], is_train: bool) -> tuple[Any, ...]:
@@ -50,54 +46,75 @@ def _chunks(is_verb: numpy.ndarray, reach: int) -> Iterator[tuple[slice, slice]]
         yield slice(start, stop), slice(first, last)
 
 
+def _clauses(events: Events) -> list[Clause]:
+    """Only a verb event ends another's clause, so asking for more kinds changes no verb's vector."""
+    verbs = {token.i for token, is_verb in zip(events.predicates, events.is_verb) if is_verb}
+    return [clause_of(token, events.text.sentence_of(token), verbs) for token in events.predicates]
+
+
+def _event_rows(stories: Sequence[Sentences]) -> list[numpy.ndarray]:
+    return [numpy.concatenate(sentences) for sentences in stories if sum(map(len, sentences)) > 1]
+
+
 class StoryModel(TorchModel):
-    """Its own input is stories, each as its events' rows, and its output is that of `StoryNetwork.forward`."""
+    """A `ContextModel`. Its own input is stories, each as its events' rows, as for `StoryNetwork.forward`."""
 
     def __init__(self, network: StoryNetwork, clauses: ClauseVectors) -> None:
         super().__init__(network, _collate, featurizer=clauses, encoder_name=str(clauses.encoder))
         self.clauses = clauses
 
-    @property
-    def has_block(self) -> bool:
-        return module_of(self).block is not None
+    def needs(self, events: Events) -> list[Need]:
+        return self.clauses.needs_of(_clauses(events))
 
-    def _tensors(self, *arrays: numpy.ndarray) -> list[torch.Tensor]:
-        return [torch.from_numpy(array).to(module_of(self).mix.axes.device) for array in arrays]
-
-    def fit_mix(self, stories: Sequence[numpy.ndarray], texts: Sequence[str]) -> None:
-        """Take the whitening, the principal axes and the rarity of words from these stories."""
-        mix = module_of(self).mix
-        if (count := sum(map(len, stories))) <= max(mix.widths):
+    def start_from(self, stories: Sequence[Sentences], texts: Sequence[str]) -> None:
+        """The whitening, the principal axes and the rarity of words."""
+        mix, tables = module_of(self).mix, _event_rows(stories)
+        if (count := sum(map(len, tables))) <= max(mix.widths):
             raise InputError(f"The stories have {count:,} events, and whitening needs over {max(mix.widths):,}.")
-        batches = [self._tensors(*_collate(batch, True)) for batch in minibatch(stories, _STORIES_AT_ONCE)]
-        mix.fit([(rows, sections) for rows, sections in batches])
+        mix.fit([tuple(map(self.tensor, _collate(batch, True))) for batch in minibatch(tables, _STORIES_AT_ONCE)])
         module_of(self).rarity.copy_(torch.from_numpy(plot_words.rarities(texts)))
 
-    @torch.inference_mode()
-    def alone(self, rows: numpy.ndarray) -> numpy.ndarray:
-        """The part of each event's context vector that owes nothing to a scene."""
-        mix = module_of(self).mix
-        return numpy.asarray(mix.alone(mix.whiten(*self._tensors(rows))).cpu().numpy())
+    def learn(self, stories: Sequence[Sentences]) -> float:
+        if module_of(self).block is None or not (tables := _event_rows(stories)):
+            return 0.0
+        output, backprop = self.begin_update(tables)
+        loss = matching_loss(pairs := xp2torch(output, requires_grad=True))
+        backprop(torch2xp(torch.autograd.grad(loss, pairs)[0]))
+        return float(loss.detach())
+
+    def guesses(self, stories: Sequence[Sentences]) -> numpy.ndarray | None:
+        if module_of(self).block is None or not (tables := _event_rows(stories)):
+            return None
+        return numpy.concatenate([to_numpy(self, self.predict([rows])) for rows in tables], axis=1)
 
     @torch.inference_mode()
-    def contextualize(
+    def alone(self, events: Events, vectors: Vectors) -> numpy.ndarray:
+        mix, rows = module_of(self).mix, self.clauses.rows(_clauses(events), vectors)
+        return numpy.asarray(mix.alone(mix.whiten(self.tensor(rows))).cpu().numpy())
+
+    def contextualize(self, events: Events, vectors: Vectors) -> Contextualized:
+        text, predicates, is_verb = events
+        chapters = numpy.searchsorted([span.start for span in text.headings], [token.i for token in predicates])
+        rows = self.clauses.rows(_clauses(events), vectors)
+        return self.contextualize_rows(rows, chapters, is_verb, chain.from_iterable(text.paragraphs))
+
+    @torch.inference_mode()
+    def contextualize_rows(
         self, rows: numpy.ndarray, sections: numpy.ndarray, is_verb: numpy.ndarray, words: Iterable[Token]
     ) -> Contextualized:
         """Each array has a row for each event of one text. No event reads another section's."""
         network = module_of(self).eval()
         vectors, attention = numpy.empty((len(rows), network.mix.axes.shape[1]), numpy.float32), []
         total = numpy.zeros(rows.shape[1], numpy.float32)
-        for own, read in _chunks(is_verb, network.mix.reach):
+        for part, read in _chunks(is_verb, network.mix.reach):
             padding = max(0, _FEWEST_EVENTS - (read.stop - read.start))
-            table, parts, verbs = self._tensors(
-                numpy.pad(rows[read], ((0, padding), (0, 0))),
-                *(numpy.pad(column[read], (0, padding)) for column in (sections, is_verb)),
-            )
+            table = self.tensor(numpy.pad(rows[read], ((0, padding), (0, 0))))
+            parts, verbs = (self.tensor(numpy.pad(column[read], (0, padding))) for column in (sections, is_verb))
             whitened = network.mix.whiten(table)
             contexts = network.contexts(whitened, Scenes.of(parts, verbs, network.mix.reach))
-            kept = slice(own.start - read.start, own.stop - read.start)
-            vectors[own], weights = (result[kept].cpu().numpy() for result in contexts)
-            total += whitened[kept].cpu().numpy()[is_verb[own] | ~is_verb.any()].sum(axis=0)
+            kept = slice(part.start - read.start, part.stop - read.start)
+            vectors[part], weights = (result[kept].cpu().numpy() for result in contexts)
+            total += whitened[kept].cpu().numpy()[is_verb[part] | ~is_verb.any()].sum(axis=0)
             for row in weights:
                 others = row.nonzero()[0]
                 attention.append(dict(zip((others + read.start).tolist(), row[others].tolist())))

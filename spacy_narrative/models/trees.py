@@ -1,34 +1,47 @@
-"""From the scores of every possible head to dependency trees."""
+"""From the scores of every possible head to a sentence's dependency tree."""
 
 import numpy
 
 
 def best_heads(scores: numpy.ndarray) -> numpy.ndarray:
-    """Each word's best head, or itself for a root. A cycle is broken where that loses least.
+    """The maximum spanning tree with one root, which is its own head. `scores` has a row for each dependent.
 
-    scores: (words, words), with a row for each dependent. There may be many roots, as there may be many sentences.
+    This is Chu-Liu-Edmonds on a matrix. networkx's takes longer than the encoder does.
     """
-    heads, words = scores.argmax(axis=1), numpy.arange(len(scores))
-    while True:
-        tops = heads
-        for _ in range(len(heads).bit_length()):
-            tops = tops[tops]
-        is_rooted = heads[tops] == tops
-        if is_rooted.all():
-            return _unmingled(heads, tops, scores)
-        cyclic = numpy.unique(tops[~is_rooted])
-        allowed = numpy.where(is_rooted | (words == cyclic[:, None]), scores[cyclic], -numpy.inf)
-        cheapest = (allowed.max(axis=1) - scores[cyclic, heads[cyclic]]).argmax()
-        heads[cyclic[cheapest]] = allowed[cheapest].argmax()
+    words, heads = numpy.arange(len(scores)), scores.argmax(axis=1)
+    tops = _tops(heads)
+    if (tops == tops[0]).all() and heads[tops[0]] == tops[0]:
+        return heads
+    arcs = numpy.full((len(words) + 1, len(words) + 1), -numpy.inf)
+    arcs[1:, 1:] = scores
+    arcs[1:, 0] = scores.diagonal() - len(words) * float(numpy.ptp(scores)) - 1  # no second root is worth its price
+    numpy.fill_diagonal(arcs, -numpy.inf)
+    heads = _arborescence(arcs)[1:] - 1
+    return numpy.where(heads < 0, words, heads)
 
 
-def _unmingled(heads: numpy.ndarray, roots: numpy.ndarray, scores: numpy.ndarray) -> numpy.ndarray:
-    """Join the trees whose words are mingled, as a sentence must be one stretch of text."""
-    while True:
-        runs = roots[numpy.flatnonzero(numpy.diff(roots, prepend=-1))].tolist()
-        broken = next((place for place, root in enumerate(runs) if root in runs[place + 1 :]), None)
-        if broken is None:
-            return heads
-        inner, outer = sorted(runs[broken : broken + 2], key=lambda root: (roots == root).sum())
-        heads[inner] = numpy.where(roots == outer, scores[inner], -numpy.inf).argmax()
-        roots = numpy.where(roots == inner, outer, roots)
+def _tops(heads: numpy.ndarray) -> numpy.ndarray:
+    """Where each word's chain of heads ends: at a root, or in a cycle."""
+    for _ in range(len(heads).bit_length()):
+        heads = heads[heads]
+    return heads
+
+
+def _arborescence(arcs: numpy.ndarray) -> numpy.ndarray:
+    """Node 0 is the root. A cycle of best heads becomes one node, and is opened where the smaller tree enters it."""
+    heads = arcs.argmax(axis=1)
+    cycle = [int(_tops(heads).max())]
+    if not cycle[0]:
+        return heads
+    while heads[cycle[-1]] != cycle[0]:
+        cycle.append(heads[cycle[-1]])
+    inside, outside = numpy.array(cycle), numpy.delete(numpy.arange(len(arcs)), cycle)
+    entering, leaving = arcs[inside][:, outside] - arcs[inside, heads[inside], None], arcs[outside][:, inside]
+    smaller = numpy.full((len(outside) + 1, len(outside) + 1), -numpy.inf)
+    smaller[:-1, :-1], smaller[:-1, -1], smaller[-1, :-1] = arcs[outside][:, outside], leaving.max(1), entering.max(0)
+    *found, above = _arborescence(smaller).tolist()
+    heads[outside] = numpy.where(
+        numpy.equal(found, len(outside)), inside[leaving.argmax(1)], outside.take(found, mode="clip")
+    )
+    heads[inside[entering[:, above].argmax()]] = outside[above]
+    return heads

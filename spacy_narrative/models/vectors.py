@@ -1,7 +1,7 @@
-"""The one way to an encoder's vectors. A sentence goes through it once, whichever components need its words."""
+"""The way to an encoder's vectors. Those of events are kept on the Doc, and so are computed once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy
@@ -9,15 +9,12 @@ from spacy.tokens import Span, Token
 
 from ..annotations import storage
 from ..annotations.records import EVENT, VECTOR, VectorRecord
-from ..annotations.scratch import scratch
 from ..errors import ModelError
 from ..extraction.draft import Draft
 from .encoder import Encoded, Encoder, EncoderSpec
 
 Part: TypeAlias = Token | Span | tuple[Token, ...]
 """A word, a whole sentence, or the mean of some words of one sentence, in a draft's tidy text."""
-_Key = tuple[Hashable, ...] | None
-_Pooled = dict[_Key, numpy.ndarray]
 
 
 class Need(NamedTuple):
@@ -58,23 +55,10 @@ def _place(part: Part) -> tuple[int, Hashable]:
     return (part.i, False) if isinstance(part, Token) else (part.start, True)
 
 
-def _key(part: Part, sentence: Span) -> _Key:
-    if isinstance(part, tuple):
-        return tuple(_key(token, sentence) for token in part)
-    return (part.idx - sentence.start_char, len(part)) if isinstance(part, Token) else None
-
-
 def _pooled(part: Part, sentence: Span, encoded: Encoded) -> numpy.ndarray:
     if isinstance(part, tuple):
         return encoded.words[[token.i - sentence.start for token in part]].mean(axis=0)
     return encoded.words[part.i - sentence.start].copy() if isinstance(part, Token) else encoded.sentence
-
-
-def _by_sentence(draft: Draft, needs: Iterable[Need], spec: EncoderSpec) -> dict[int, list[Part]]:
-    grouped = defaultdict(list)
-    for part in (part for need in needs if str(need.encoder) == str(spec) for part in need.parts):
-        grouped[draft.text.sentence_numbers[_place(part)[0]]].append(part)
-    return grouped
 
 
 def _on_the_doc(draft: Draft, part: Part, encoder: Encoder) -> numpy.ndarray | None:
@@ -86,61 +70,24 @@ def _on_the_doc(draft: Draft, part: Part, encoder: Encoder) -> numpy.ndarray | N
 
 
 def encode(
-    drafts: Sequence[Draft],
-    needs: Sequence[Sequence[Need]],
-    encoder_for: Callable[[EncoderSpec], Encoder],
-    later_needs: Callable[[Draft], Sequence[Need]] = lambda draft: (),
+    drafts: Sequence[Draft], needs: Sequence[Sequence[Need]], encoder_for: Callable[[EncoderSpec], Encoder]
 ) -> list[Vectors]:
-    """Meet each draft's needs. What later components will need of the same sentences is put by for them."""
+    """Meet each draft's needs. Only the sentences that have a part which the Doc lacks are encoded."""
     results = [Vectors(draft) for draft in drafts]
-    later = [later_needs(draft) if own else () for draft, own in zip(drafts, needs)]
-    for spec in dict.fromkeys(need.encoder for own in needs for need in own):
-        encoder = encoder_for(spec)
-        pending = [
-            sentence
-            for draft, own, after, vectors in zip(drafts, needs, later, results)
-            for sentence in _unmet(draft, own, after, encoder, vectors)
-        ]
-        sources = {id(own.draft): own.draft.source for own in pending}.values()
-        for i, encoded in encoder([own.sentence for own in pending], sources):
-            _, sentence, parts, later_parts, vectors, put_by = pending[i]
-            pooled = {_key(part, sentence): _pooled(part, sentence, encoded) for part in (*parts, *later_parts)}
-            for part in parts:
-                vectors.add(spec, part, pooled[_key(part, sentence)], encoder.precision)
-            if later_parts:
-                put_by.setdefault(sentence.text, {}).update(pooled)
+    for spec in dict.fromkeys(need.encoder for asked in needs for need in asked):
+        encoder, missing = encoder_for(spec), defaultdict[tuple[int, int], list[Part]](list)
+        for number, draft in enumerate(drafts):
+            for part in (part for need in needs[number] if need.encoder == spec for part in need.parts):
+                if (vector := _on_the_doc(draft, part, encoder)) is not None:
+                    results[number].add(spec, part, vector, None)
+                else:
+                    missing[number, draft.text.sentence_numbers[_place(part)[0]]].append(part)
+        places = list(missing)
+        sentences = [drafts[number].text.sentences[sentence] for number, sentence in places]
+        for i, encoded in encoder(sentences, [draft.source for draft in drafts]):
+            for part in missing[places[i]]:
+                results[places[i][0]].add(spec, part, _pooled(part, sentences[i], encoded), encoder.precision)
     return results
-
-
-class _Unmet(NamedTuple):
-    draft: Draft
-    sentence: Span
-    parts: list[Part]
-    later_parts: list[Part]
-    vectors: Vectors
-    put_by: dict[str, _Pooled]
-
-
-def _unmet(
-    draft: Draft, needs: Sequence[Need], later: Sequence[Need], encoder: Encoder, vectors: Vectors
-) -> Iterator[_Unmet]:
-    """Take what the Doc has, or an earlier component has put by, and yield the sentences that still lack some."""
-    spec, slot = encoder.spec, (str(encoder.spec), encoder.precision)
-    put_by: dict[str, _Pooled] = scratch(draft.source).pop(slot, {})
-    if later_parts := _by_sentence(draft, later, spec):
-        scratch(draft.source)[slot] = put_by
-    for number, parts in _by_sentence(draft, needs, spec).items():
-        sentence, missing = draft.text.sentences[number], []
-        known = put_by.get(sentence.text, {}) if put_by else {}
-        for part in parts:
-            if (vector := _on_the_doc(draft, part, encoder)) is not None:
-                vectors.add(spec, part, vector, None)
-            elif (vector := known.get(_key(part, sentence))) is not None:
-                vectors.add(spec, part, vector, encoder.precision)
-            else:
-                missing.append(part)
-        if missing:
-            yield _Unmet(draft, sentence, missing, later_parts.get(number, []), vectors, put_by)
 
 
 def check_encoder(draft: Draft, spec: EncoderSpec, user: str) -> None:

@@ -18,6 +18,8 @@ SHIPPED = Path(__file__).parent.parent / "weights"
 _META, _TENSORS = "meta.json", "weights.safetensors"
 FILES = (_META, _TENSORS)
 _SEEN = "seen_fingerprints"
+_NO_LONGER_SHIPPED = {"39c161c8e52f": "litbank"}
+"""By digest. A pipeline that was saved with them still has them, and they keep their name."""
 
 
 @dataclass
@@ -62,7 +64,7 @@ class Weights:
             is_alike = json.loads((SHIPPED / name / _META).read_bytes())["encoder"] == self.meta["encoder"]
             if is_alike and Weights.from_disk(SHIPPED / name).digest() == digest:
                 return name
-        return f"custom-{digest}"
+        return _NO_LONGER_SHIPPED.get(digest, f"custom-{digest}")
 
     def to_disk(self, folder: Path) -> None:
         for name, content in self.to_files().items():

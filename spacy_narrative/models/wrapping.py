@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from functools import partial, wraps
+from itertools import chain
 from typing import Any, ParamSpec
 
 import numpy
@@ -37,6 +38,9 @@ class TorchModel(Model):
     """The architecture and settings that build it again."""
     judges_alone = False
     """Whether an ending model learns to call each ending right or wrong, besides choosing among them."""
+    precisions: tuple[str, ...] = ("float32",)
+    precision = "float32"
+    """Those that its frozen layers can run at, and the one that they do."""
 
     def __init__(
         self,
@@ -58,6 +62,18 @@ class TorchModel(Model):
         super().__init__("pytorch", forward, attrs=converters, shims=[shim], dims={"nI": None, "nO": None})
         self._featurizer, self.encoder_name, self.fit = featurizer, encoder_name, fit
         self.encoder = encoder or (featurizer.encoder if featurizer else None)
+
+    @property
+    def device(self) -> torch.device:
+        module = module_of(self)
+        tensor: torch.Tensor = next(chain(module.parameters(), module.buffers()))
+        return tensor.device
+
+    def tensor(self, array: numpy.ndarray) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def weights_changed(self) -> None:
+        """Drop what was worked out from the earlier ones."""
 
     @property
     def featurizer(self) -> Featurizer:
@@ -99,10 +115,9 @@ def to_numpy(model: Model, array: Any) -> numpy.ndarray:
     return numpy.asarray(model.ops.to_numpy(array))
 
 
-def _convert_inputs(collate: Collate, model: Model, inputs: Any, is_train: bool) -> tuple[ArgsKwargs, Callable]:
-    device = next(iter(module_of(model).state_dict().values())).device
+def _convert_inputs(collate: Collate, model: TorchModel, inputs: Any, is_train: bool) -> tuple[ArgsKwargs, Callable]:
     arguments = [
-        torch.from_numpy(argument).to(device) if isinstance(argument, numpy.ndarray) else argument
+        model.tensor(argument) if isinstance(argument, numpy.ndarray) else argument
         for argument in collate(inputs, is_train)
     ]
     return ArgsKwargs(args=tuple(arguments), kwargs={}), lambda _: []

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .word_encoder import FrozenBase, Packed, WordEncoder
+from .deberta import Deberta
+from .word_encoder import WordEncoder, WordPieces
 
 UNLABELLED = -100
 # Under Adam, scaling a weight up scales its learning rate. The heads start afresh, where the encoder is pretrained.
@@ -34,8 +35,6 @@ class Scores(NamedTuple):
     roles: Tensor
     """(roles, words, words): the verb, and then its argument."""
     label_parts: Tensor
-    states: Tensor
-    """(words, 2 * width): the encoder's own view, for other models to read."""
 
 
 class Dense(nn.Linear):
@@ -56,13 +55,13 @@ class PairHead(nn.Module):
         self.sides = Dense(width, 2 * relations * _PAIR_WIDTH)
         self.distances = nn.Parameter(torch.zeros(relations, 2 * _REACH + 1))
 
-    def forward(self, words: Tensor, counts: list[int]) -> Iterator[Tensor]:
-        """(relations, words, words) for each window."""
-        for window in self.sides(words).unflatten(1, (2, self.relations, -1)).split(counts):
-            left, right = window.permute(1, 2, 0, 3)
-            at = torch.arange(len(window), device=window.device)
-            bias = self.distances[:, (at - at[:, None]).clamp(-_REACH, _REACH) + _REACH]
-            yield left @ right.mT * _PAIR_WIDTH**-0.5 + _GAIN**2 * bias + self.prior
+    def forward(self, words: Tensor) -> Tensor:
+        """(relations, words, words)."""
+        left, right = self.sides(words).unflatten(1, (2, self.relations, -1)).permute(1, 2, 0, 3)
+        at = torch.arange(len(words), device=words.device)
+        bias = self.distances[:, (at - at[:, None]).clamp(-_REACH, _REACH) + _REACH]
+        scores: Tensor = left @ right.mT * _PAIR_WIDTH**-0.5 + _GAIN**2 * bias + self.prior
+        return scores
 
 
 class Reader(nn.Module):
@@ -77,20 +76,12 @@ class Reader(nn.Module):
         self.arcs, self.roles = PairHead(width, 1, 0.0), PairHead(width, roles, -4.0)
         self.label_parts, self.labels = Dense(width, 2 * _PAIR_WIDTH), Dense(_PAIR_WIDTH, labels)
 
-    def read(self, base: FrozenBase, batch: Packed) -> list[Scores]:
-        layers = self.encoder(base, batch)
-        words = self.dropout(layers[-1])
+    def scores(self, states: Tensor) -> Scores:
+        """From the encoder's states of one window."""
+        words = self.dropout(states.chunk(2, dim=1)[1])
         words = words + functional.gelu(self.mix(words))
-        return [
-            Scores({**dict(zip(self.sizes, classes.split([*self.sizes.values()], 1))), "head": arcs[0]}, *rest)
-            for classes, arcs, *rest in zip(
-                self.classes(words).split(batch.words),
-                self.arcs(words, batch.words),
-                self.roles(words, batch.words),
-                self.label_parts(words).split(batch.words),
-                torch.cat(layers, dim=1).split(batch.words),
-            )
-        ]
+        classes = dict(zip(self.sizes, self.classes(words).split([*self.sizes.values()], 1)))
+        return Scores({**classes, "head": self.arcs(words)[0]}, self.roles(words), self.label_parts(words))
 
     def label_scores(self, scores: Scores, heads: Tensor) -> Tensor:
         """(words, labels), for each word's relation to that head."""
@@ -99,14 +90,14 @@ class Reader(nn.Module):
         logits: Tensor = self.labels(functional.gelu(dependent + governor[heads] * ~is_root[:, None]))
         return logits
 
-    def forward(self, base: FrozenBase, batch: Packed, targets: Sequence[Targets]) -> Tensor:
+    def forward(self, base: Deberta, windows: Sequence[WordPieces], targets: Sequence[Targets]) -> Tensor:
         """(1,): the loss for each word."""
         losses = (
             _LOSS_WEIGHTS[name] * loss
-            for scores, own in zip(self.read(base, batch), targets)
-            for name, loss in self._losses(scores, own)
+            for states, truth in zip(self.encoder(base, windows), targets)
+            for name, loss in self._losses(self.scores(states), truth)
         )
-        return torch.stack(list(losses)).sum()[None] / sum(batch.words)
+        return torch.stack(list(losses)).sum()[None] / sum(len(window.edges) for window in windows)
 
     def _losses(self, scores: Scores, targets: Targets) -> Iterator[tuple[str, Tensor]]:
         for name, truth in targets.classes.items():

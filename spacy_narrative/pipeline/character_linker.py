@@ -1,6 +1,7 @@
 """The `character_linker` component."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,27 +14,25 @@ from thinc.api import Model
 from ..annotations import storage
 from ..annotations.records import EVIDENCE
 from ..annotations.views import get_characters
-from ..errors import InputError
+from ..errors import InputError, ModelError
 from ..extraction.chapters import record_chapters
 from ..extraction.characters.agreement import mention_outcomes, pronoun_outcomes
-from ..extraction.characters.constraints import CLUSTERS, Constraints, cluster_groups
+from ..extraction.characters.constraints import Constraints, cluster_groups
 from ..extraction.characters.recording import record_characters
 from ..extraction.characters.results import Linked
 from ..extraction.draft import Draft
+from ..extraction.parsing.components import check_parsed
+from ..extraction.text.layout import layout_of
 from ..extraction.text.tidy import Tidy
 from ..formats.cast import Cast, cast_from_bytes, cast_to_bytes, read_cast
-from ..models import hub
 from ..models.linking import LinkingModel
 from ..models.vectors import Vectors
-from . import reader_pass
 from .event_extractor import EventExtractor
-from .prepared import ready
+from .listening import Listener
 from .pretrained import PretrainedPipe
 from .reads_events import ReadsEvents
-from .stock import check_parsed
+from .samples import sample_of
 
-GOLD_PREFIX = CLUSTERS
-"""A reference Doc has one span group an entity, whose proper names are labelled "NAME"."""
 _CAST_FILE = "cast.json"
 
 
@@ -42,7 +41,6 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
 
     components = ("character_linker",)
     shipped = ("linker", "characters")
-    default_encoder = hub.READER_ENCODER
     stored_files = (*PretrainedPipe.stored_files, _CAST_FILE)
 
     def __init__(
@@ -57,7 +55,7 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
         super().__init__(nlp, name, model=model, pretrained=pretrained)
         # A saved pipeline keeps the cast itself, and may be loaded where its config's path leads nowhere.
         self._cast: Cast | str | Path | None = read_cast(Path(cast)) if cast and Path(cast).exists() else cast
-        self._reader: EventExtractor | None = None
+        self.listener = Listener(self._upstream)
 
     @property
     def cast(self) -> Cast:
@@ -71,23 +69,26 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
 
     @property
     def _linker(self) -> LinkingModel:
-        model: Any = self.ready()
+        model: Any = self.loaded()
         return model
 
-    def reads_pass_of(self, reader: str) -> bool:
-        return self._linker.reader == reader
+    def _upstream(self) -> str | None:
+        return self._linker.reader
+
+    @cached_property
+    def _reader(self) -> EventExtractor:
+        return self.new_extractor(str(self._linker.reader))
 
     def _read(self, draft: Draft) -> tuple[Tidy, numpy.ndarray | None]:
-        """The text with the tree that the model reads, and its reader's states. They come in here alone."""
-        if (reader := self._linker.reader) is None:
+        """The text with the tree that the model reads, and its reader's states."""
+        if self._linker.reader is None:
+            check_parsed([draft.text.source], self.name)
             return draft.text, None
-        if shared := reader_pass.take(draft, reader):
-            return draft.text.with_doc(shared.doc), shared.states
-        if self._reader is None or self._reader.pretrained != reader:
-            self._reader = EventExtractor(self.nlp, pretrained=reader)
-        self._reader.home = self.home
-        text, states = self._reader.read(draft, with_states=True)
-        return text.text, states
+        reading = self.listener.take(draft.source, layout_of(draft.text.source).words.starts)
+        reading = reading or self._reader.read([draft.text.source], replace=False, states=True)[0].reading
+        if reading is None:
+            raise ModelError(f"{self.name} was trained on the weights {self._linker.reader!r}, which are no reader's.")
+        return reading.text(draft.text, self.nlp), reading.states
 
     def link(self, text: Tidy, states: numpy.ndarray | None, cast: Cast) -> Linked:
         """For a text that has been read already."""
@@ -112,9 +113,8 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
         record_chapters(draft)
 
     def _samples(self, example: Example) -> Sequence[Any]:
-        if sample := ready(example.predicted, object):  # from a corpus reader that has run the reader already
+        if sample := sample_of(example):
             return [sample]
-        check_parsed([example.predicted], self.name)
         return self._linker.samples(*self._read(Draft(example.predicted)), example.reference)
 
     def learn(self, examples: list[Example]) -> float:
@@ -134,5 +134,6 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
 
     def from_files(self, files: dict[str, bytes], origin: str) -> None:
         super().from_files(files, origin)
+        self.__dict__.pop("_reader", None)
         if _CAST_FILE in files and (stored := cast_from_bytes(files[_CAST_FILE])).rows:
             self._cast = self._cast if isinstance(self._cast, Cast) else stored

@@ -1,8 +1,6 @@
 """The base of the components: prepare, forward, annotate."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,19 +9,21 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.util import minibatch
+from spacy.vocab import Vocab
+from thinc.api import get_current_ops, use_ops
 
 from ..annotations.extensions import register_extensions
 from ..extraction.draft import Draft
+from ..extraction.parsing.components import PARSERS, pipes_made_by
 from ..formats.files import atomic
+from ..models import hub
 from ..models.encoder import Encoder, EncoderSpec
-from ..models.sharing import guard_forks
+from ..models.parser import parser_with_vocab
+from ..models.sharing import Shared, guard_forks
+from ..models.transformer_output import has_sentence_transformer
 from ..models.vectors import Need, Vectors, encode
 from . import defaults
 from .defaults import Defaults
-from .encoders import encoder_for
-from .home import Home
-
-_NAME: Any = vars(Pipe)["name"]
 
 
 class Component(Pipe):
@@ -35,8 +35,10 @@ class Component(Pipe):
     def __init__(self, nlp: Language, name: str) -> None:
         register_extensions()
         guard_forks()
-        self.home, self.defaults = Home(nlp), defaults.CURRENT
-        self.name = name
+        self.nlp, self.name, self.defaults = nlp, name, defaults.CURRENT
+        self.backend = get_current_ops().name
+        """thinc's, which `spacy.require_gpu` sets for its own thread alone."""
+        self._parser = Shared(parser_with_vocab)
         self._encoders: dict[tuple[EncoderSpec, str], Encoder] = {}
 
     def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
@@ -44,12 +46,8 @@ class Component(Pipe):
         return [Draft(doc) for doc in docs]
 
     def needs(self, draft: Draft) -> list[Need]:
-        """The vectors that `forward` reads. Earlier components ask too, so that one pass serves all."""
+        """The vectors that `forward` reads."""
         return []
-
-    def reads_pass_of(self, reader: str) -> bool:
-        """Whether the reader with these weights should put its pass by."""
-        return False
 
     def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterable[Any]:
         """An output for each draft."""
@@ -61,8 +59,8 @@ class Component(Pipe):
     def predict(self, docs: Iterable[Doc]) -> list[Draft]:
         drafts = self.prepare(list(docs))
         vectors = self.encode(drafts)
-        for draft, output, own in zip(drafts, self.forward(drafts, vectors), vectors):
-            self.annotate(draft, output, own)
+        for draft, output, found in zip(drafts, self.forward(drafts, vectors), vectors):
+            self.annotate(draft, output, found)
         return drafts
 
     def set_annotations(self, docs: Iterable[Doc], scores: Iterable[Draft]) -> None:
@@ -81,41 +79,27 @@ class Component(Pipe):
             else:
                 yield from docs
 
-    def pipes_from_here(self, drafts: Sequence[Draft]) -> list["Component"]:
-        """The package's components in the Docs' pipeline, from the one of this name on."""
-        pipeline = self.home.of([draft.source for draft in drafts]).pipeline
-        rest = dropwhile(lambda entry: entry[0] != self.name, pipeline)
-        return [pipe for _, pipe in rest if isinstance(pipe, Component)]
-
     def encode(self, drafts: Sequence[Draft]) -> list[Vectors]:
-        nlp = self.home.of([draft.source for draft in drafts])
-        pipes = self.pipes_from_here(drafts)
-        later = pipes[1:] if self in pipes else []
-        return encode(
-            drafts,
-            [self.needs(draft) for draft in drafts],
-            partial(self.encoder_in, nlp),
-            lambda draft: [need for pipe in later for need in pipe.needs(draft)],
-        )
+        return encode(drafts, [self.needs(draft) for draft in drafts], self.encoder_for)
 
-    def encoder_in(self, nlp: Language, spec: EncoderSpec) -> Encoder:
-        """The encoder as that pipeline runs it. Its model stays loaded while this component lives."""
-        encoder = encoder_for(nlp, spec, self.precision, self.defaults.int8)
+    def encoder_for(self, spec: EncoderSpec) -> Encoder:
+        """At the precision of the pipeline's `verb_embedder`. Its model stays loaded while this component lives."""
+        precision = self.precision
+        for embedder in pipes_made_by(self.nlp, "verb_embedder") if precision is None else ():
+            if hub.repository(embedder.encoder) == hub.repository(spec.name) or embedder.precision == "float32":
+                precision = embedder.precision
+        reuses = precision != "int8" and has_sentence_transformer(self.nlp, spec.name)
+        with use_ops(self.backend):
+            encoder = Encoder(spec, precision, int8_by_default=() if reuses else self.defaults.int8, reuses=reuses)
         encoder.share_models_with(self._encoders.setdefault((spec, encoder.precision), encoder))
         return encoder
 
-    @property
-    def nlp(self) -> Language:
-        return self.home.latest
+    def parser_for(self, vocab: Vocab) -> Language:
+        """The pipeline that made this component, or spaCy's small one if that has no parser.
 
-    @property
-    def name(self) -> str:
-        return str(_NAME.__get__(self))
-
-    @name.setter
-    def name(self, name: str) -> None:
-        _NAME.__set__(self, name)
-        self.home.follow_caller()
+        spaCy tells a component nothing of the pipeline that it is sourced into.
+        """
+        return self.nlp if pipes_made_by(self.nlp, *PARSERS) else self._parser(vocab)
 
     def saved_defaults(self) -> Defaults:
         return self.defaults

@@ -1,7 +1,6 @@
 """The `ending_scorer` component."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy
@@ -17,16 +16,16 @@ from ..annotations import judgements
 from ..annotations.stories import get_endings
 from ..errors import InputError, ModelError, PipelineError, check_option
 from ..extraction.draft import Draft
+from ..extraction.parsing.components import check_parsed
 from ..models.contract import Choice
-from ..models.entailment import PRECISIONS, CrossEncoder
+from ..models.entailment import PRECISIONS
 from ..models.fingerprints import fingerprint
 from ..models.vectors import Need, Vectors, check_encoder, encode
 from ..models.weights import Weights
 from ..models.wrapping import TorchModel, to_numpy
 from .featurizing import text_units
-from .prepared import ready
 from .pretrained import PretrainedPipe
-from .stock import check_parsed
+from .samples import sample_of
 
 _CHOICES_AT_ONCE, _VARIANTS_AT_ONCE = 32, 4
 
@@ -65,13 +64,10 @@ class EndingScorer(PretrainedPipe):
         super().__init__(nlp, name, model=model, pretrained=pretrained)
         self.explain, self.coherence, self.dense_precision = explain, coherence, precision
 
-    def ready(self) -> TorchModel:
-        if isinstance(model := super().ready(), CrossEncoder):
-            model.precision = self.dense_precision
-        elif self.dense_precision != PRECISIONS[0]:
-            raise PipelineError(
-                f'Only the entailment scorers run in {self.dense_precision}. Set precision to "float32".'
-            )
+    def loaded(self) -> TorchModel:
+        if self.dense_precision not in (model := super().loaded()).precisions:
+            raise PipelineError(f'These weights do not run in {self.dense_precision}. Set precision to "float32".')
+        model.precision = self.dense_precision
         return model
 
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
@@ -81,7 +77,7 @@ class EndingScorer(PretrainedPipe):
 
     def logits(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
         """The model's scores for each choice, before calibration."""
-        model = self.ready()
+        model = self.loaded()
         return [
             scores
             for batch in minibatch(choices, _CHOICES_AT_ONCE)
@@ -103,13 +99,11 @@ class EndingScorer(PretrainedPipe):
         """What the model reads of each Doc, with its own endings or with these."""
         drafts = [Draft(doc) for doc in docs]
         needs = [self._story_needs(draft) for draft in drafts]
-        vectors = encode(drafts, needs, partial(self.encoder_in, self.home.of(docs)))
+        vectors = encode(drafts, needs, self.encoder_for)
         return self._choices(drafts, vectors, [get_endings(doc) for doc in docs] if endings is None else endings)
 
     def _story_needs(self, draft: Draft) -> list[Need]:
-        if ready(draft.source, Choice):
-            return []
-        featurizer = self.ready().featurizer
+        featurizer = self.loaded().featurizer
         if featurizer.needs_parse:
             check_parsed([draft.source], self.name)
             if featurizer.encoder is not None:
@@ -119,15 +113,14 @@ class EndingScorer(PretrainedPipe):
     def _choices(
         self, drafts: Sequence[Draft], vectors: Sequence[Vectors], endings: Sequence[list[str]]
     ) -> list[Choice]:
-        featurizer, given = self.ready().featurizer, [ready(draft.source, Choice) for draft in drafts]
-        units = {}
-        if texts := list(dict.fromkeys(text for choice, own in zip(given, endings) if not choice for text in own)):
-            nlp = self.home.of([drafts[0].source])
-            encoder = self.encoder_in(nlp, featurizer.encoder) if featurizer.encoder else None
+        featurizer, units = self.loaded().featurizer, {}
+        if texts := list(dict.fromkeys(text for candidates in endings for text in candidates)):
+            nlp = self.parser_for(drafts[0].source.vocab) if featurizer.needs_parse else self.nlp
+            encoder = self.encoder_for(featurizer.encoder) if featurizer.encoder else None
             units = dict(zip(texts, text_units(nlp, featurizer, encoder, texts, self.name)))
         return [
-            choice or Choice(featurizer.units(draft, own), [units[text] for text in texts])
-            for choice, draft, own, texts in zip(given, drafts, vectors, endings)
+            Choice(featurizer.units(draft, found), [units[text] for text in texts])
+            for draft, found, texts in zip(drafts, vectors, endings)
         ]
 
     def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
@@ -193,7 +186,9 @@ class EndingScorer(PretrainedPipe):
         def step(i: int) -> Choice:
             return Choice(story[:i], [story[i]], is_variant=i + 1 < len(story) or bool(choice.endings))
 
-        return [float(self.plausibility(own)[0]) for own in self._by_sentence(step, range(1, len(story)), "Judging")]
+        return [
+            float(self.plausibility(logits)[0]) for logits in self._by_sentence(step, range(1, len(story)), "Judging")
+        ]
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
@@ -212,7 +207,9 @@ class EndingScorer(PretrainedPipe):
         for label, candidates in zip(labels, endings):
             if label not in range(len(candidates)):
                 raise InputError(f"ending_label is {label!r} for {len(candidates)} endings. Count from 0.")
-        return self.choices([example.predicted for example in examples], endings), labels
+        fresh = [i for i, example in enumerate(examples) if sample_of(example) is None]
+        read = iter(self.choices([examples[i].predicted for i in fresh], [endings[i] for i in fresh]))
+        return [sample_of(example) or next(read) for example in examples], labels
 
     def learn(self, examples: list[Example]) -> float:
         if self.built.fit:

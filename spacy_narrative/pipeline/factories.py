@@ -6,13 +6,16 @@ from spacy.language import Language
 from thinc.api import Model
 
 _WEIGHTS: dict[str, Any] = {"model": None, "pretrained": None}
+# A component that finds events may give the Doc the reader's tokens and parse. So it requires none.
+_PARSE = ["token.tag", "token.pos", "token.morph", "token.lemma", "token.dep", "token.head", "doc.sents"]
+_JUDGEMENTS = ("ending_scores", "ending_explanation", "ending_plausibility", "story_coherence", "sentence_coherence")
 
 
 @Language.factory(
     "event_extractor",
-    default_config={**_WEIGHTS, "kinds": ["verb"], "reparse": True, "implied_roles": False},
-    assigns=["doc._.events"],
-    requires=["token.dep", "token.pos", "token.lemma"],
+    default_config={**_WEIGHTS, "kinds": ["verb"], "reparse": True, "implied_roles": False, "precision": None},
+    assigns=["doc._.events", "span._.events", "doc._.chapters", *_PARSE],
+    retokenizes=True,
     default_score_weights={"realis_f": 1.0, "realis_p": 0.0, "realis_r": 0.0, "role_f": None, "attachment": None},
 )
 def make_event_extractor(
@@ -23,19 +26,19 @@ def make_event_extractor(
     kinds: list[str],
     reparse: bool,
     implied_roles: bool,
+    precision: str | None,
 ) -> Any:
     from .event_extractor import EventExtractor
 
-    return EventExtractor(
-        nlp, name, model=model, pretrained=pretrained, kinds=kinds, reparse=reparse, implied_roles=implied_roles
-    )
+    settings: dict[str, Any] = {"kinds": kinds, "reparse": reparse, "implied_roles": implied_roles}
+    return EventExtractor(nlp, name, model=model, pretrained=pretrained, precision=precision, **settings)
 
 
 @Language.factory(
     "character_linker",
     default_config={**_WEIGHTS, "cast": None},
-    assigns=["doc._.characters", "doc._.quotes"],
-    requires=["token.dep", "token.pos"],
+    assigns=["doc._.characters", "doc._.quotes", "span._.character", "doc._.events", "doc._.chapters", *_PARSE],
+    retokenizes=True,
     default_score_weights={"pronoun_accuracy": 1.0, "mention_accuracy": None},
 )
 def make_character_linker(
@@ -49,8 +52,8 @@ def make_character_linker(
 @Language.factory(
     "verb_embedder",
     default_config={"encoder": "google-bert/bert-base-uncased", "layer": None, "precision": None},
-    assigns=["doc._.events"],
-    requires=["token.dep", "token.pos"],
+    assigns=["doc._.events", *_PARSE],
+    retokenizes=True,
 )
 def make_verb_embedder(nlp: Language, name: str, encoder: str, layer: int | None, precision: str | None) -> Any:
     from .verb_embedder import VerbEmbedder
@@ -61,8 +64,8 @@ def make_verb_embedder(nlp: Language, name: str, encoder: str, layer: int | None
 @Language.factory(
     "recontextualizer",
     default_config=_WEIGHTS,
-    assigns=["doc._.events", "doc._.story_vector"],
-    requires=["token.dep", "token.pos"],
+    assigns=["doc._.events", "doc._.story_vector", *_PARSE],
+    retokenizes=True,
     default_score_weights={"reconstruction_cosine": 1.0},
 )
 def make_recontextualizer(nlp: Language, name: str, model: Model | None, pretrained: str | None) -> Any:
@@ -74,7 +77,7 @@ def make_recontextualizer(nlp: Language, name: str, model: Model | None, pretrai
 @Language.factory(
     "ending_scorer",
     default_config={**_WEIGHTS, "explain": False, "coherence": False, "precision": "float32"},
-    assigns=["doc._.ending_scores", "doc._.ending_explanation", "doc._.ending_plausibility"],
+    assigns=[f"doc._.{name}" for name in _JUDGEMENTS],
     default_score_weights={"ending_accuracy": 1.0, "ending_log_loss": 0.0},
 )
 def make_ending_scorer(

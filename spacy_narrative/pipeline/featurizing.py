@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from spacy.language import Language
 
 from ..annotations.tokenizing import make_doc
+from ..extraction.parsing.components import check_parsed, parse
 from ..extraction.text.marks import plain_text
 from ..models.contract import Featurizer, Unit
 from ..models.encoder import Encoder
-from .stock import check_parsed, parse
 
 
 def text_units(

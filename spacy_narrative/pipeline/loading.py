@@ -6,21 +6,13 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from ..errors import ModelError
+from ..models.parser import TRAINED_SYNTAX, load_parser
 from .ending_scorer import EndingScorer
 
-PARSER = "en_core_web_sm"
-WORD_VECTORS = "en_core_web_lg"
 
-
-def load_parser(name: str = PARSER, *, exclude: Iterable[str] = ()) -> Language:
-    try:
-        return spacy.load(name, exclude=exclude)
-    except OSError:
-        raise ModelError(
-            f"The spaCy pipeline {name!r} is neither installed nor a folder. `python -m spacy narrative download` "
-            f"gets {PARSER}."
-        ) from None
+def base_pipeline(extractor: str | None = None, *, exclude: Iterable[str] = ("ner",)) -> Language:
+    """The parts of spaCy's small pipeline that an extractor with these weights needs. The reader needs no parser."""
+    return load_parser(exclude=[*exclude, *(TRAINED_SYNTAX if extractor in (None, "reader") else ())])
 
 
 def load_scorer(
@@ -31,6 +23,6 @@ def load_scorer(
     scorer: Any = spacy.blank("en").add_pipe("ending_scorer", config=config)
     if scorer.built.featurizer.needs_parse:
         scorer = load_parser(exclude=["ner"]).add_pipe("ending_scorer", config=config)
-    scorer.ready()
+    scorer.loaded()
     scorer.shows_progress = True
     return scorer

@@ -1,7 +1,6 @@
 """The base of the trainable components: where their weights come from, and how they are saved."""
 
 import threading
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -10,9 +9,9 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
-from thinc.api import Model, Optimizer, noop
+from thinc.api import Model, Optimizer, noop, use_ops
 
-from ..errors import ModelError, NarrativeWarning, PipelineError
+from ..errors import DownloadError, ModelError, PipelineError
 from ..extraction.draft import Draft
 from ..models import hub
 from ..models.weights import FILES, Weights, find_weights
@@ -38,23 +37,22 @@ class PretrainedPipe(Component, TrainablePipe):
     """Its own factory name, then those of other components whose weights it can take."""
     shipped: tuple[str, ...]
     """The names of its shipped weights, the default first."""
-    default_encoder: str | None = None
-    """One that only the default weights need. Where none are named and it cannot be had, the second weights serve."""
+    light: str | None = None
+    """Those that need no encoder."""
     stored_files = (*Component.stored_files, *FILES)
 
-    def __init__(self, nlp: Language, name: str, *, model: Model | None, pretrained: str | None) -> None:
+    def __init__(self, nlp: Language, name: str, *, model: Model | None = None, pretrained: str | None = None) -> None:
         if model is not None and not isinstance(model, TorchModel):
             raise PipelineError(f"The model of {name} is {model.name}. Use one of spacy_narrative's architectures.")
         TrainablePipe.__init__(self, nlp.vocab, noop() if model is None else model, name)
         Component.__init__(self, nlp, name)
         self.pretrained = pretrained or (self.shipped[0] if model is None else None)
-        self._is_default = model is None and pretrained is None
         self.meta: dict[str, Any] = {}
         self.seen: set[int] = set()
         self.scorer = None
         self._weights_name: str | None = None
 
-    def ready(self) -> TorchModel:
+    def loaded(self) -> TorchModel:
         """The model, with its weights loaded."""
         if not self.meta:
             if self.pretrained is None:
@@ -71,17 +69,17 @@ class PretrainedPipe(Component, TrainablePipe):
     @property
     def built(self) -> TorchModel:
         """The model, perhaps with no weights yet. A corpus reader asks what it reads before training starts."""
-        return self.model if isinstance(self.model, TorchModel) else self.ready()
+        return self.model if isinstance(self.model, TorchModel) else self.loaded()
 
     @property
     def weights_name(self) -> str:
-        self.ready()
+        self.loaded()
         if self._weights_name is None:
             self._weights_name = self.weights().name_among(self.shipped)
         return self._weights_name
 
     def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
-        self.ready()
+        self.loaded()
         return super().prepare(docs)
 
     def initialize(
@@ -103,12 +101,16 @@ class PretrainedPipe(Component, TrainablePipe):
     ) -> dict[str, float]:
         """Learn from a batch. Dropout is a setting of each architecture, as `drop` cannot reach torch."""
         losses = {} if losses is None else losses
-        self.ready()
+        self.loaded()
         self._weights_name = None
         losses[self.name] = losses.get(self.name, 0.0) + self.learn(list(examples))
         if sgd:
             self.finish_update(sgd)
         return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        super().finish_update(sgd)
+        self.built.weights_changed()
 
     def learn(self, examples: list[Example]) -> float:
         """Add a batch's gradients to the model, and return its loss."""
@@ -118,13 +120,6 @@ class PretrainedPipe(Component, TrainablePipe):
         return dict(weights.meta["model"])
 
     def _pretrained_weights(self, name: str) -> Weights:
-        if self._is_default and self.default_encoder and name == self.shipped[0]:
-            try:
-                hub.model_folder(self.default_encoder)
-            except ModelError as error:
-                name = self.pretrained = self.shipped[1]
-                message = f'{error} Until then {self.name} uses "{name}", which is less accurate.'
-                warnings.warn(message, NarrativeWarning, stacklevel=2)
         return Weights.from_disk(find_weights(name, self.shipped, self.components))
 
     def _load(self, weights: Weights, *, whole: bool = True, rebuild: bool = False) -> None:
@@ -149,20 +144,29 @@ class PretrainedPipe(Component, TrainablePipe):
         if clash or not fitting or (whole and len(fitting) < len(wanted)):
             raise ModelError(f"{origin} do not fit its model. Remove the model from the config, or train it.")
         module.load_state_dict(fitting, strict=False)
+        model.weights_changed()
         self._weights_name = None
         self.model, self.seen, self.meta = model, set(weights.seen), dict(weights.meta)
 
     def _model_for(self, weights: Weights, rebuild: bool) -> TorchModel:
         """The config's model, or else the weights' own, on the revisions that they were trained on."""
-        own = self.model if isinstance(self.model, TorchModel) and not rebuild else None
-        config = self.architecture_for(weights) if own is None else own.config
+        given = self.model if isinstance(self.model, TorchModel) and not rebuild else None
+        config = self.architecture_for(weights) if given is None else given.config
         revisions = weights.meta.get("revisions", hub.FIRST_REVISIONS)
         pinned = config | {setting: hub.pinned(name, revisions) for setting, name in _encoders_in(config).items()}
-        model: TorchModel = own if own and pinned == config else registry.resolve({"model": pinned})["model"]
+        try:
+            with use_ops(self.backend):
+                model: TorchModel = (
+                    given if given and pinned == config else registry.resolve({"model": pinned})["model"]
+                )
+        except DownloadError as error:
+            if self.light is None:
+                raise
+            raise DownloadError(f'{error} The less accurate weights "{self.light}" need no encoder.') from error
         return model
 
     def weights(self) -> Weights:
-        model = self.ready()
+        model = self.loaded()
         encoders = _encoders_in(model.config)
         described = {
             "component": self.components[0],

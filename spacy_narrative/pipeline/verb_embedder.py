@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from spacy.language import Language
 
+from ..annotations.records import EVENT
 from ..errors import check_option
 from ..extraction.draft import Draft
 from ..models import hub
-from ..models.encoder import PRECISIONS, EncoderSpec
+from ..models.encoder import EncoderSpec
+from ..models.runtime import PRECISIONS
 from ..models.vectors import Need, Vectors
 from .defaults import Defaults
-from .reads_events import ReadsEvents, likely_events
+from .reads_events import ReadsEvents
 
 
 class VerbEmbedder(ReadsEvents):
@@ -36,7 +38,7 @@ class VerbEmbedder(ReadsEvents):
         return EncoderSpec.resolve(hub.pinned(self.encoder, self.defaults.revisions), layer)
 
     def needs(self, draft: Draft) -> list[Need]:
-        return [Need(self.spec, likely_events(draft))]
+        return [Need(self.spec, [token for token, _ in draft.find(EVENT)])]
 
     def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> list[EncoderSpec]:
         return [self.spec] * len(drafts)

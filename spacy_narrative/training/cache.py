@@ -12,18 +12,18 @@ from spacy.language import Language
 from spacy.util import minibatch
 from tqdm import tqdm
 
+from ..extraction.parsing.components import parse
 from ..extraction.text.marks import plain_text
 from ..extraction.text.sentences import sentences_of
 from ..formats.stories import Story
 from ..models.contract import Choice, Featurizer, Unit
 from ..models.encoder import Encoder
+from ..models.parser import PARSER, load_parser
 from ..models.sharing import Shared
 from ..pipeline.featurizing import text_units
-from ..pipeline.loading import PARSER, load_parser
-from ..pipeline.stock import parse
 
 DEFAULT_CACHE = "cache/features.sqlite"
-_FORMAT = 1
+_FORMAT = 2
 _TEXTS_AT_ONCE = 2000
 _USER = "The feature cache"
 

@@ -7,9 +7,10 @@ import numpy
 
 from ..formats.stories import labels_of, read_stories
 from ..models.fingerprints import fingerprint
+from ..models.parser import load_parser
 from ..models.weights import SHIPPED, Weights
 from ..pipeline.event_extractor import KINDS, gold_offsets
-from ..pipeline.loading import load_parser, load_scorer
+from ..pipeline.loading import load_scorer
 from .cache import DEFAULT_CACHE, FeatureCache
 from .calibration import fit_plausibility, fit_temperature
 from .litbank_reader import LITBANK_CACHE, parsed_passages
@@ -35,7 +36,7 @@ def tune_threshold(pipeline: Path, output: Path) -> tuple[float, float]:
     probabilities, truth, total = [], [], 0
     for example in parsed_passages(nlp, "events", "dev", Path(LITBANK_CACHE)):
         [draft], gold = extractor.prepare([example.predicted]), gold_offsets(example)
-        judged = extractor.judge(draft, *extractor.encode([draft]))
+        [judged] = extractor.forward([draft], extractor.encode([draft]))
         probabilities += judged.probabilities
         truth += [draft.text.offset(token) in gold for token, _ in judged.candidates]
         total += len(gold)

@@ -6,8 +6,8 @@ import string
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from ..extraction.text.first_names import FIRST_NAMES
 from ..formats.stories import Story
+from ..lang.en.first_names import FIRST_NAMES
 from .opposites import opposite_endings
 
 _OTHER_SEX = {"he": "she", "she": "he", "his": "her", "him": "her", "himself": "herself", "herself": "himself"}

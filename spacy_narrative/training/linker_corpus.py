@@ -13,6 +13,7 @@ from tqdm import tqdm
 
 from ..datasets.character_corpora import labelled_texts
 from ..errors import check_option
+from ..extraction.parsing.components import pipes_made_by
 from ..models.linker import LinkerModel
 from ..models.linker_samples import (
     RUN,
@@ -24,8 +25,7 @@ from ..models.linker_samples import (
     pair_inputs,
     pair_samples,
 )
-from ..pipeline.prepared import PreparedDoc
-from ..pipeline.stock import pipes_made_by
+from ..pipeline.samples import with_sample
 from .read_corpus import CACHE, ReadCorpus
 from .story_reader import Reader
 
@@ -87,7 +87,7 @@ def _choices(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: rando
 
 
 @registry.readers("spacy_narrative.LinkerLessons.v1")
-def create_lesson_reader(part: str, seed: int = 0, cache: str = CACHE) -> Reader:
+def create_sample_reader(part: str, seed: int = 0, cache: str = CACHE) -> Reader:
     """Samples without end for one part of the linker: "mentions", "pairs" or "choices", to be trained in that order."""
     check_option("part", part, PARTS)
     splits = {"mentions": ("train", "held-out"), "pairs": ("train",), "choices": ("held-out",)}[part]
@@ -95,11 +95,11 @@ def create_lesson_reader(part: str, seed: int = 0, cache: str = CACHE) -> Reader
 
     def read(nlp: Language) -> Iterator[Example]:
         [linker] = pipes_made_by(nlp, "character_linker")
-        rng, blank = random.Random(seed), Doc(nlp.vocab, words=["sample"])
-        texts = (text for split in splits for text in _labelled(linker.ready(), split, Path(cache)))
-        for samples in rounds_of(linker.ready(), texts, rng):
+        rng = random.Random(seed)
+        texts = (text for split in splits for text in _labelled(linker.loaded(), split, Path(cache)))
+        for samples in rounds_of(linker.loaded(), texts, rng):
             rng.shuffle(samples)
-            yield from (Example(PreparedDoc(blank, sample), blank) for sample in samples)
+            yield from (with_sample(Doc(nlp.vocab, words=["sample"]), sample) for sample in samples)
 
     return read
 

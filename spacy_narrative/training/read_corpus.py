@@ -10,13 +10,14 @@ from spacy.language import Language
 from spacy.tokens import DocBin
 
 from ..datasets.labelled_texts import LabelledText
-from ..extraction.draft import Draft
+from ..export.provenance import versioned
+from ..extraction.parsing.paragraphs import parse_by_paragraph
 from ..extraction.text.tidy import Tidy
 from ..formats.files import atomic
-from ..pipeline.loading import load_parser
-from ..pipeline.parsing import parse_by_paragraph
+from ..pipeline.loading import base_pipeline
 
 CACHE = "cache/passes"
+_FORMAT = 2
 
 
 class ReadCorpus:
@@ -25,21 +26,23 @@ class ReadCorpus:
 
     @cached_property
     def nlp(self) -> Language:
-        nlp = load_parser(exclude=["ner"])
+        nlp = base_pipeline(self.reader)
         nlp.add_pipe("event_extractor", config={"pretrained": self.reader})
         return nlp
 
     def __call__(self, labelled: LabelledText) -> tuple[Tidy, numpy.ndarray]:
         """The text with the reader's tree, and its states, which stay on disk until they are used."""
         extractor: Any = self.nlp.get_pipe("event_extractor")
-        key = repr((extractor.weights_name, labelled.text, list(labelled.words)))
+        key = repr((_FORMAT, versioned(extractor.weights_name), labelled.text, list(labelled.words)))
         folder = self.cache / hashlib.sha256(key.encode()).hexdigest()[:24]
         if not folder.exists():
             [doc] = parse_by_paragraph(self.nlp, [labelled.doc(self.nlp)])
-            text, states = extractor.read(Draft(doc), with_states=True)
+            [read] = extractor.read([doc], replace=True, states=True)
             with atomic(folder) as draft:
                 draft.mkdir()
-                DocBin(docs=[doc, text.text.doc]).to_disk(draft / "docs.spacy")
-                numpy.save(draft / "states.npy", states)
+                DocBin(docs=[read.text.source, read.reading.text(read.text, self.nlp).doc]).to_disk(
+                    draft / "docs.spacy"
+                )
+                numpy.save(draft / "states.npy", read.reading.states)
         source, tree = DocBin().from_disk(folder / "docs.spacy").get_docs(self.nlp.vocab)
         return Tidy(source).with_doc(tree), numpy.load(folder / "states.npy", mmap_mode="r", allow_pickle=False)

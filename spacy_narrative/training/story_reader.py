@@ -10,10 +10,10 @@ from spacy.util import registry
 
 from ..annotations.stories import make_story
 from ..errors import InputError, PipelineError
+from ..extraction.parsing.components import pipes_made_by
 from ..formats.stories import Story, labels_of, read_stories
 from ..models.contract import Choice, Featurizer
-from ..pipeline.prepared import PreparedDoc
-from ..pipeline.stock import pipes_made_by
+from ..pipeline.samples import with_sample
 from .cache import DEFAULT_CACHE, FeatureCache
 
 Reader = Callable[[Language], Iterable[Example]]
@@ -47,7 +47,7 @@ def featurizer_of(nlp: Language) -> Featurizer:
 
 def make_example(reference: Doc, label: int, choice: Choice) -> Example:
     reference._.ending_label = label
-    return Example(PreparedDoc(reference, choice), reference)
+    return with_sample(reference, choice)
 
 
 def story_examples(nlp: Language, stories: Sequence[Story], cache: FeatureCache) -> list[Example]:

@@ -8,9 +8,9 @@ import pytest
 import spacy
 from conftest import SAMPLE, cli
 
-from spacy_narrative.experiments import mcnc_corpus
-from spacy_narrative.experiments.lab import PaperRow, run_rows
 from spacy_narrative.formats.files import read_json, write_jsonl
+from spacy_narrative.papers.experiments import mcnc_corpus
+from spacy_narrative.papers.experiments.lab import PaperRow, run_rows
 
 VERBS = ("found", "washed", "painted", "carried", "opened", "mended", "sold", "missed")
 

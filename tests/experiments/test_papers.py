@@ -7,11 +7,11 @@ import torch
 from spacy_narrative.datasets import mcnc
 from spacy_narrative.evaluation.metrics import paired_difference
 from spacy_narrative.formats.stories import Story
-from spacy_narrative.models import eventcomp, similarity
 from spacy_narrative.models.contract import Choice
-from spacy_narrative.nn.eventcomp import EventComp, Standardize
-from spacy_narrative.nn.pairwise import ConditionalLSTM, rank_by_pairs
-from spacy_narrative.nn.recontext import MaskedEventModel, ReContext, WindowClassifier
+from spacy_narrative.papers.models import eventcomp, similarity
+from spacy_narrative.papers.nn.eventcomp import EventComp, Standardize
+from spacy_narrative.papers.nn.pairwise import ConditionalLSTM, rank_by_pairs
+from spacy_narrative.papers.nn.recontext import MaskedEventModel, ReContext, WindowClassifier
 from spacy_narrative.training.negatives import add_wrong_endings
 from spacy_narrative.training.opposites import opposite_endings
 

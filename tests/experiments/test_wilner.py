@@ -8,9 +8,9 @@ from next_event_corpus import write_next_event_corpus
 
 from spacy_narrative.datasets import locate
 from spacy_narrative.datasets.overlap import without_overlap
-from spacy_narrative.experiments import cloze_folds, wilner
 from spacy_narrative.formats.files import read_json
 from spacy_narrative.formats.stories import Story, read_stories
+from spacy_narrative.papers.experiments import cloze_folds, wilner
 
 
 def numbered(numbers, endings=("Right.", "Wrong.")):

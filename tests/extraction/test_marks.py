@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_narrative import NarrativeError
+from spacy_narrative.extraction.parsing.paragraphs import run_by_paragraph
 from spacy_narrative.extraction.text.tidy import Tidy
-from spacy_narrative.pipeline.parsing import run_by_paragraph
 
 
 @pytest.fixture(params=["nlp", "by_paragraph"])

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 from spacy_narrative import NarrativeError
 from spacy_narrative.models import hub
-from spacy_narrative.models.recontext import build_recontext
+from spacy_narrative.papers.models.recontext import build_recontext
 
 SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
 XLNET_SIZES = {"d_model": 32, "n_layer": 2, "n_head": 2, "d_inner": 32}

@@ -9,10 +9,11 @@ from spacy.tokens import Doc
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from spacy_narrative import NarrativeError, NarrativeWarning, make_story
-from spacy_narrative.models import hub, windows
+from spacy_narrative.models import hub
 from spacy_narrative.models.contract import Choice
 from spacy_narrative.models.entailment import build_entailment
 from spacy_narrative.models.wrapping import module_of
+from spacy_narrative.papers.models import windows
 
 STORY = "Rafi trained all winter. He won the race."
 ENDINGS = ["He was proud.", "He was ashamed.", "What a day!"]

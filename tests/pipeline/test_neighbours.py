@@ -10,9 +10,9 @@ from conftest import SMALL_ENCODER, pipeline
 from spacy.language import Language
 
 from spacy_narrative import make_story
+from spacy_narrative.extraction.parsing.paragraphs import run_by_paragraph
 from spacy_narrative.models.encoder import EncoderSpec
 from spacy_narrative.models.wrapping import module_of
-from spacy_narrative.pipeline.parsing import run_by_paragraph
 
 WRAPPED = "The old miller had\nquietly sold his\nhorse. “I _saw_ him,” said Mary."
 RULES = {"pretrained": "events"}

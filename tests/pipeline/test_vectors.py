@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from transformers import AutoModel, AutoTokenizer
 
 from spacy_narrative import NarrativeError, make_story
-from spacy_narrative.models import engines, hub
+from spacy_narrative.models import hub
+from spacy_narrative.models import runtime as engines
 from spacy_narrative.models.encoder import Encoder, EncoderSpec
 
 
@@ -149,7 +150,7 @@ def test_processes_convert_once_between_them(tmp_path, monkeypatch):
     monkeypatch.setenv("NARRATIVE_CACHE", str(tmp_path))
     script = f"""
 import multiprocessing
-from spacy_narrative.models.engines import Int8Engine
+from spacy_narrative.models.runtime import Int8Engine
 def run(_): return float(Int8Engine({SMALL_ENCODER!r}, 2)([(101, 2000, 102)])[101, 2000, 102].sum())
 with multiprocessing.get_context("fork").Pool(3) as pool: print(len(set(pool.map(run, range(3), 1))))
 """

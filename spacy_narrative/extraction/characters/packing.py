@@ -67,6 +67,8 @@ def unpack_scores(record: EvidenceRecord, text: Tidy) -> Scores:
     columns = content["references"]
     columns["name"] = [name and Name(*name) for name in columns["name"]]
     columns["modifiers"] = list(map(frozenset, columns["modifiers"]))
+    references: list[Any]
+    speeches: list[Any]
     references, speeches = (
         [kind(**dict(zip(table, row))) for row in zip(*table.values())]
         for kind, table in ((Reference, columns), (Speech, content["speeches"]))

@@ -18,8 +18,7 @@ from .results import Linked
 
 def record_characters(draft: Draft, linked: Linked) -> None:
     text, doc, aliases = draft.text, draft.text.doc, cast_aliases(linked.characters)
-    for slot in (CHARACTER, MENTION, QUOTE, EVIDENCE, CAST):
-        draft.clear(slot)
+    draft.clear(CHARACTER, MENTION, QUOTE, EVIDENCE, CAST)
     ids = {character: text.offset(doc[character.mentions[0].head]) for character in linked.characters}
     for number, character in enumerate(linked.characters):
         described = CharacterRecord(
@@ -34,7 +33,9 @@ def record_characters(draft: Draft, linked: Linked) -> None:
         for head, start, end, words, is_name in character.mentions:
             span = text.offsets(word := doc[head], doc[start:end]) + ([0] if end - start > 1 else [])
             mention = MentionRecord(span=span, character=ids[character] - text.offset(word))
-            draft.put(MENTION, word, {**mention, "alias": words} if is_name else mention)
+            if is_name:
+                mention["alias"] = words
+            draft.put(MENTION, word, mention)
     for start, end, speaker, addressees in linked.quotes:
         at = text.offset(doc[start])
         quote = QuoteRecord(

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from spacy.tokens import Span, Token
 
+from ...lang.en import events as lexicon
 from ...lang.en.references import ADDRESSING_VERBS, TAG_VERBS
-from ..events import lexicon
 from ..events.predicates import children, is_verbal, lemma_of
 from ..events.subjects import Memo, subjects_of
 from ..text.quotes import Quotation

@@ -2,7 +2,7 @@
 
 from spacy.tokens import Span, Token
 
-from . import lexicon
+from ...lang.en import events as lexicon
 from .predicates import children, lemma_of
 from .roles import Roles, phrase
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Token
 
-from . import lexicon
+from ...lang.en import events as lexicon
 from .predicates import children, is_verbal, lemma_of, path_down_to
 from .roles import Roles
 from .status import is_finite

@@ -59,8 +59,8 @@ def verbs(tokens: Doc | Span) -> list[Token]:
     return [token for token in tokens if predicate_kind(token) == "verb"]
 
 
-def phrasal_lemma(predicate: Token) -> str:
-    return " ".join([lemma_of(predicate), *(particle.lower_ for particle in children(predicate, "prt"))])
+def phrasal_lemma(predicate: Token, lemma: str | None = None) -> str:
+    return " ".join([lemma or lemma_of(predicate), *(particle.lower_ for particle in children(predicate, "prt"))])
 
 
 def syntactic_tuple(predicate: Token) -> tuple[Token | None, Token | None, Token | None]:

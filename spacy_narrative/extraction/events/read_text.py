@@ -1,59 +1,86 @@
-"""A text as the reader has analysed it. The Doc keeps its own tags and parse."""
+"""A text as the reader has analysed it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy
+from spacy.language import Language
 from spacy.tokens import Doc, Token
 
+from ...lang.en import events as lexicon
+from ..parsing.lemmas import Tagged, lemmas_and_morphology
+from ..text.adopting import WORD_ANNOTATIONS
+from ..text.layout import Layout
+from ..text.passages import Passage, Version, assemble
 from ..text.tidy import Tidy
 from ..text.tokens import columns, fill
-from . import lexicon
-from .predicates import children, is_verbal, lemma_of, predicate_kind
-from .reading import LONGEST_SENTENCE, Analysis
+from .predicates import children, lemma_of, predicate_kind
+from .reading import LONGEST_SENTENCE, Analysis, Window, part_run_on_clauses
 from .records import Candidate, Recorder
 from .roles import Roles, verb_roles
 from .status import Status, is_finite
-from .subjects import Memo
-from .universal import Tree, with_sentences_apart
+from .universal import Tree
 
-Lemmatize = Callable[[Token], list[str]]
 _SHORT_TEXT = 200
-_MAY_NAME_EVENTS = ("NOUN", "PROPN", "ADJ", "VERB")
+_OPEN_CLASSES = ("NOUN", "PROPN", "ADJ", "VERB")
 
 
-def _with_tree(parsed: Doc, tree: Tree, lemmatize: Lemmatize | None) -> Doc:
-    orths, spaces, norms, lemmas = columns(parsed, "ORTH", "SPACY", "NORM", "LEMMA")
-    named = {"TAG": tree.tags, "POS": tree.pos, "DEP": tree.labels, "ENT_TYPE": tree.types}
-    ids = {name: numpy.array(list(map(parsed.vocab.strings.add, own)), numpy.uint64) for name, own in named.items()}
-    doc = Doc(parsed.vocab, words=orths.tolist(), spaces=spaces.tolist())
-    fill(doc, **ids, NORM=norms, LEMMA=lemmas, HEAD=numpy.array(tree.heads) - numpy.arange(len(doc)))
-    for i in numpy.flatnonzero(ids["TAG"] != columns(parsed, "TAG")[0]).tolist():
-        if lemmatize and is_verbal(token := doc[i]) != is_verbal(parsed[i]):
-            token.lemma_ = _lemma(token, lemmatize)
-    return doc
+class Reading:
+    """The reader's pass over a text."""
+
+    def __init__(self, layout: Layout, windows: list[Window], analysis: Analysis, states: numpy.ndarray | None) -> None:
+        """`states` is (words, width), at half precision."""
+        self.windows, self.analysis, self.states = windows, analysis, states
+        self.words, self._forms = layout.words, [word for window in windows for word in window.words]
+        part_run_on_clauses(analysis, self._forms, layout.quotes)
+        self.tree = Tree([form.lower() for form in self._forms], analysis)
+
+    def _with_tree(self, model: Doc, words: list[str] | list[int]) -> Doc:
+        tree, doc = self.tree, Doc(model.vocab, words=words, spaces=self.words.spaces)  # type: ignore[arg-type]
+        named = {"TAG": tree.tags, "POS": tree.pos, "DEP": tree.labels, "ENT_TYPE": tree.types}
+        ids = {name: _ids(doc, strings) for name, strings in named.items()}
+        return fill(doc, **ids, NORM=_ids(doc, self.words.norms), HEAD=numpy.array(tree.heads) - numpy.arange(len(doc)))
+
+    def _tagged(self, i: int) -> Tagged:
+        label = "" if self.tree.pos[i] in _OPEN_CLASSES else self.tree.labels[i]  # their lemmas do not depend on it
+        return Tagged(self._forms[i], self.words.norms[i], self.tree.tags[i], self.tree.pos[i], label)
+
+    def give_parse(self, doc: Doc, nlp: Language) -> None:
+        """Make it the parse of the unparsed Doc that was read."""
+        tidy, words = self._with_tree(doc, self._forms), range(len(self._forms))
+        lemmas, features = zip(*lemmas_and_morphology(nlp, list(map(self._tagged, words)), self.words.spaces))
+        morphs = {feature: doc.vocab.morphology.add(feature) for feature in set(features)}
+        fill(tidy, LEMMA=_ids(doc, lemmas), MORPH=numpy.array([morphs[each] for each in features], numpy.uint64))
+        assemble(doc, [Passage(words, [Version(tidy, numpy.arange(len(words)))])], (*WORD_ANNOTATIONS, "DEP"))
+
+    def text(self, parsed: Tidy, nlp: Language) -> Tidy:
+        """The text with the reader's tree. Its lemmas are the Doc's, but where the two disagree on what is a verb."""
+        orths, lemmas, pos = columns(parsed.doc, "ORTH", "LEMMA", "POS")
+        doc, verbal = self._with_tree(parsed.doc, orths.tolist()), _ids(parsed.doc, ["VERB", "AUX"])
+        if disputed := numpy.flatnonzero(
+            numpy.isin(pos, verbal) != numpy.isin(columns(doc, "POS")[0], verbal)
+        ).tolist():
+            found = lemmas_and_morphology(nlp, list(map(self._tagged, disputed)), [True] * len(disputed))
+            lemmas[disputed] = _ids(doc, [lemma for lemma, _ in found])
+        return parsed.with_doc(fill(doc, LEMMA=lemmas))
 
 
-def _lemma(token: Token, lemmatize: Lemmatize) -> str:
-    if is_verbal(token) and token.norm_ in lexicon.AUXILIARY_LEMMAS:
-        return lexicon.AUXILIARY_LEMMAS[token.norm_]
-    return token.lower_ if token.tag_ in ("VB", "VBP", "NN") else lemmatize(token)[0]
+def _ids(doc: Doc, strings: Sequence[str]) -> numpy.ndarray:
+    known = {string: doc.vocab.strings.add(string) for string in set(strings)}
+    return numpy.array([known[string] for string in strings], numpy.uint64)
 
 
 class ReadText:
-    def __init__(self, parsed: Tidy, analysis: Analysis, lemmatize: Lemmatize | None, implied_roles: bool) -> None:
-        """`lemmatize` serves where the reader and the tagger disagree."""
-        words = [token.lower_ for token in parsed.doc]
-        tree = Tree(words, analysis := with_sentences_apart(analysis, words, parsed.quotes))
-        self._implied_roles = implied_roles
-        self._parsed, self._analysis, self._names = parsed, analysis, tree.names
-        self._parsed_subjects: Memo = {}
-        self.text = parsed.with_doc(_with_tree(parsed.doc, tree, lemmatize))
+    """The events that the reader has found."""
+
+    def __init__(self, parsed: Tidy, reading: Reading, nlp: Language, implied_roles: bool) -> None:
+        self._analysis, self._names, self._implied_roles = reading.analysis, reading.tree.names, implied_roles
+        self.text = reading.text(parsed, nlp)
         self.status = Status(self.text)
         self._kinds = {token: predicate_kind(token) for paragraph in self.text.paragraphs for token in paragraph}
         roles = {token: self._roles(token, kind) for token, kind in self._kinds.items() if kind}
-        self.record = Recorder(self.status, parsed, roles, tree.names)
-        tenses = Counter(tag for tag, quote in zip(tree.tags, parsed.quotes) if not quote)
+        self.record = Recorder(self.status, parsed, roles, self._names)
+        tenses = Counter(tag for tag, quote in zip(reading.tree.tags, parsed.quotes) if not quote)
         self._is_told_in_present = tenses["VBZ"] + tenses["VBP"] > 3 * tenses["VBD"]
 
     def _roles(self, verb: Token, kind: str) -> Roles:
@@ -73,26 +100,24 @@ class ReadText:
                 found[role].append(head)
         agents, patients = sorted(found["agent"]), sorted(found["patient"])
         if not agents and not by_tree.passive:
-            agents = self._unmarked_agents(verb)
+            agents = self._unmarked_agents(verb, by_tree)
         if self._implied_roles and not is_finite(verb):
             agents, patients = agents or by_tree.agents, patients or by_tree.patients
         pairs = [(word, noun) for word, noun in by_tree.obliques if noun not in (*agents, *patients)]
         return Roles(agents, patients, pairs, by_tree.passive)
 
-    def _unmarked_agents(self, verb: Token) -> list[Token]:
+    def _unmarked_agents(self, verb: Token, by_tree: Roles) -> list[Token]:
         """Those that the treebanks do not mark, or that lie in another window."""
         if verb.dep_ == "pcomp" and lemma_of(verb.head.head) in lexicon.CONTROLS_GERUND:
             above = verb.head.head
             return children(above, "nsubjpass", "dobj", "dative")[:1]
         if verb.tag_ == "VBD" and verb.i and verb.nbor(-1) in children(verb, "vocative"):
             return [verb.nbor(-1)]  # a past tense is no command, so this is no one who is called
-        if len(self._parsed.sentence_of(verb)) > LONGEST_SENTENCE:
-            return [verb.doc[own.i] for own in verb_roles(self._parsed.doc[verb.i], self._parsed_subjects).agents]
-        return []
+        return by_tree.agents if len(self.text.sentence_of(verb)) > LONGEST_SENTENCE else []
 
     def candidates(self, kinds: tuple[str, ...]) -> Iterator[Candidate]:
         for token, kind in self._kinds.items():
-            if (kind := kind or ("noun" if token.pos_ in _MAY_NAME_EVENTS else "")) in kinds:
+            if (kind := kind or ("noun" if token.pos_ in _OPEN_CLASSES else "")) in kinds:
                 yield Candidate(token, kind)
 
     def realis_probability(self, token: Token, kind: str) -> float:

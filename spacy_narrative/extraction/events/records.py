@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from spacy.language import Language
 from spacy.tokens import Span, Token
 
 from ...annotations.records import EventRecord, Offsets
+from ..parsing.lemmas import Tagged, lemmas_and_morphology
 from ..text.tidy import Tidy
 from .circumstances import complement_of, place_of, time_of
 from .claims import Claims
-from .predicates import phrasal_lemma, predicate_kind, syntactic_tuple
+from .predicates import is_verbal, phrasal_lemma, predicate_kind, syntactic_tuple
 from .roles import Roles, noun_roles, phrase, verb_roles
 from .status import Status
 
@@ -42,11 +44,17 @@ class Recorder:
         """`parsed` has the Doc's own parse. `roles` has every verb, and `names` the head of each word of a name."""
         self.status, self.claims = status, Claims(roles, status.quotes)
         self._parsed, self._roles, self._names = parsed, roles, names
+        self._lemmas: dict[Token, str] = {}
 
     @classmethod
-    def of_parse(cls, status: Status, found: list[Candidate]) -> "Recorder":
+    def of_parse(cls, status: Status, found: list[Candidate], nlp: Language) -> "Recorder":
         verbs = [token for token, kind in found if kind != "noun"]
-        return cls(status, status.text, {verb: verb_roles(verb, status.subjects) for verb in verbs}, {})
+        recorder = cls(status, status.text, {verb: verb_roles(verb, status.subjects) for verb in verbs}, {})
+        if mistagged := [verb for verb in verbs if not is_verbal(verb)]:
+            tagged = [Tagged(verb.lower_, verb.norm_, "", "VERB") for verb in mistagged]
+            lemmas = lemmas_and_morphology(nlp, tagged, [True] * len(tagged))
+            recorder._lemmas = {verb: lemma for verb, (lemma, _) in zip(mistagged, lemmas)}
+        return recorder
 
     def _offsets(self, predicate: Token, span: Span, head: Token) -> Offsets:
         """The head is added where `span.root` would give another word."""
@@ -71,7 +79,7 @@ class Recorder:
         origin = self._parsed.offset(predicate)
         return {
             "kind": kind,
-            "lemma": phrasal_lemma(predicate),
+            "lemma": phrasal_lemma(predicate, self._lemmas.get(predicate)),
             "subject": subject,
             "object": direct_object,
             "prep": prep,

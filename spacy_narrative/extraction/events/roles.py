@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Span, Token
 
-from . import lexicon
+from ...lang.en import events as lexicon
 from .predicates import children, is_verbal, lemma_of
 from .subjects import Memo, antecedent_of, inverted_speaker, is_passive, postposed_subjects, resolved, subjects_of
 

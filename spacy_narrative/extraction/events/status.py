@@ -2,8 +2,8 @@
 
 from spacy.tokens import Token
 
+from ...lang.en import events as lexicon
 from ..text.tidy import Tidy
-from . import lexicon
 from .predicates import children, is_verbal, lemma_of, path_down_to
 from .subjects import Memo, subjects_of
 

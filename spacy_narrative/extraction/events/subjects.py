@@ -2,7 +2,7 @@
 
 from spacy.tokens import Token
 
-from . import lexicon
+from ...lang.en import events as lexicon
 from .predicates import children, is_verbal, lemma_of, predicate_kind
 
 _NOMINAL = ("NOUN", "PROPN", "PRON")

@@ -4,7 +4,7 @@ from collections import Counter
 
 from spacy.tokens import Token
 
-from . import lexicon
+from ...lang.en import events as lexicon
 from .predicates import children, lemma_of
 from .status import Status
 

@@ -4,7 +4,6 @@ The event rules are written for the second, in which a preposition heads its nou
 """
 
 from collections import defaultdict
-from dataclasses import replace
 from itertools import pairwise
 
 from .reading import Analysis
@@ -38,24 +37,6 @@ _OF_THE_CLAUSE = {
     *("advcl", "parataxis", "discourse", "vocative", "punct", "dislocated", "obl:unmarked"),
 }
 _SUBJECTS = ("nsubj", "nsubj:pass", "nsubj:outer", "csubj", "expl")
-_CLAUSES = ("advcl", "ccomp", "conj", "parataxis")
-
-
-def with_sentences_apart(analysis: Analysis, words: list[str], quotes: list[int]) -> Analysis:
-    """The treebanks have little dialogue, around which the reader may hang one sentence on another."""
-
-    def crosses(mark: str, i: int, step: int) -> bool:
-        between = (j for j in range(*sorted((i, i + step))) if quotes[j] == quotes[i] == quotes[i + step])
-        return any(words[j] == mark and (mark != "." or analysis.tags[j] == ".") for j in between)
-
-    heads, labels = list(analysis.heads), list(analysis.labels)
-    for i, (step, label) in enumerate(zip(analysis.heads, analysis.labels)):
-        if label in _CLAUSES and analysis.pos[i] != "PROPN" and crosses(".", i, step):
-            heads[i], labels[i] = 0, "root"
-        elif label == "ccomp" and crosses(";", i, step):
-            labels[i] = "parataxis"
-    roles = [[role for role in own if not crosses(".", i, role[1])] for i, own in enumerate(analysis.roles)]
-    return replace(analysis, heads=heads, labels=labels, roles=roles)
 
 
 class Tree:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy
 from spacy.tokens import Doc, Token
 
-from ...annotations.scratch import scratch
+from ...annotations.cache import cache_of
 from ...errors import NarrativeWarning
 from ...lang.en.detection import is_foreign
 from .blocks import find_blocks
@@ -46,9 +46,9 @@ def layout_of(doc: Doc) -> Layout:
     is_markup = tags == numpy.uint64(doc.vocab.strings.add(MARKUP_TAG))
     headings = marking_of(doc).headings
     signature = hash((*(column.tobytes() for column in (orths, spaces, norms, is_markup)), *headings))
-    if scratch(doc).get(Layout, (None,))[0] != signature:
-        scratch(doc)[Layout] = signature, Layout(doc, headings)
-    layout: Layout = scratch(doc)[Layout][1]
+    if cache_of(doc).get(Layout, (None,))[0] != signature:
+        cache_of(doc)[Layout] = signature, Layout(doc, headings)
+    layout: Layout = cache_of(doc)[Layout][1]
     return layout
 
 
@@ -65,5 +65,5 @@ def printed_blocks(doc: Doc) -> Iterator[tuple[list[Token], bool]]:
 
 def hand_on_layout(doc: Doc, twin: Doc) -> None:
     """Spare a Doc with the same tokens the work."""
-    if Layout in scratch(doc):
-        scratch(twin)[Layout] = scratch(doc)[Layout]
+    if Layout in cache_of(doc):
+        cache_of(twin)[Layout] = cache_of(doc)[Layout]

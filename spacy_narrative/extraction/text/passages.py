@@ -1,6 +1,5 @@
-"""What the parser is given of a text, a tidy paragraph at a time, and how its answers make one parse."""
+"""What a parser is given of a text, a tidy paragraph at a time, and how its answers make one parse."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -9,31 +8,16 @@ import numpy
 from spacy.tokens import Doc
 
 from ... import limits
-from ...annotations import storage
-from ...annotations.records import FIXED_START
 from .capitals import Reading, Stretch, is_clause, known_names, readings
-from .layout import layout_of
-from .marks import LINE_END
+from .layout import Layout, layout_of
+from .marks import LINE_END, SENTENCE_ENDS
+from .sentences import SentenceStarts
 from .tokens import MARKUP_TAG, columns, fill, subtree
 from .vocabulary import Lexicon
 from .words import Words
 
 _LONGEST_PASSAGE = 5_000
-_SENTENCE_ENDS = (".", "!", "?")
 _INSIDE, _OUTSIDE = 1, 2
-
-
-class SentenceStarts(NamedTuple):
-    """Offsets at which the parser must start a sentence."""
-
-    offsets: Sequence[int] = ()
-    are_all: bool = False
-
-    @classmethod
-    def fixed_in(cls, doc: Doc) -> "SentenceStarts":
-        """Those of a story that was given as a list of sentences."""
-        is_fixed = storage.get(doc, FIXED_START, 0) is not None
-        return cls([offset for offset, _ in storage.find(doc, FIXED_START)], True) if is_fixed else cls()
 
 
 class Version(NamedTuple):
@@ -52,7 +36,7 @@ def _parts(words: Words, start: int, end: int) -> Iterator[range]:
     """A paragraph, or a huge one in parts that end at a full stop where there is one."""
     while end - start > _LONGEST_PASSAGE:
         ends = range(start + _LONGEST_PASSAGE, start, -1)
-        stop = next((i for i in ends if words.forms[i - 1] in _SENTENCE_ENDS and words.spaces[i - 1]), ends[0])
+        stop = next((i for i in ends if words.forms[i - 1] in SENTENCE_ENDS and words.spaces[i - 1]), ends[0])
         yield range(start, stop)
         start = stop
     yield range(start, end)
@@ -64,27 +48,31 @@ def check_sentence_lengths(doc: Doc) -> None:
     words = layout.words
     for part in (part for start, end, _ in layout.blocks for part in _parts(words, start, end)):
         if words.ends[part[-1]] - words.starts[part.start] > limits.MAX_SENTENCE_CHARS:
-            lasts = [i for i in part if words.forms[i] in _SENTENCE_ENDS or i == part[-1]]
+            lasts = [i for i in part if words.forms[i] in SENTENCE_ENDS or i == part[-1]]
             firsts = [part.start, *(i + 1 for i in lasts)]
             longest = max(words.ends[last] - words.starts[first] for first, last in zip(firsts, lasts))
             limits.check_limit("A sentence's length", longest, limits.MAX_SENTENCE_CHARS, "Check that it is prose.")
 
 
-def passages(doc: Doc, lexicon: Lexicon, starts: SentenceStarts) -> Iterator[Passage]:
-    layout = layout_of(doc)
-    words, forms = layout.words, list(layout.words.forms)
-    headlines: dict[range, list[Reading]] = {}
+def in_sentence_case(layout: Layout, lexicon: Lexicon) -> tuple[list[str], dict[range, list[Reading]]]:
+    """The words with no needless capitals, and the ways to read each headline."""
+    words, forms, headlines = layout.words, list(layout.words.forms), {}
     names = known_names(words, layout.capitals) if layout.capitals else set()
     for stretch in layout.capitals:
         found = readings(words, stretch, lexicon, names)
         forms[stretch.words.start : stretch.words.stop] = [form for form, _ in found[0]]
         if stretch.is_headline:
             headlines[stretch.words] = [*found, _fallback(words, stretch, found[0])]
-    firsts = {bisect_left(words.starts, offset) for offset in starts.offsets}
+    return forms, headlines
+
+
+def passages(doc: Doc, lexicon: Lexicon, starts: SentenceStarts) -> Iterator[Passage]:
+    layout = layout_of(doc)
+    words, firsts, (forms, headlines) = layout.words, starts.among(layout.words), in_sentence_case(layout, lexicon)
 
     def version(part: range, reading: Reading) -> Version:
-        own = iter(part)
-        places = [next(own) if is_own else None for _, is_own in reading]
+        numbers = iter(part)
+        places = [next(numbers) if is_own else None for _, is_own in reading]
         spaces = [i is None or words.spaces[i] for i in places[:-1]] + [False]
         copy = Doc(doc.vocab, words=[form for form, _ in reading], spaces=spaces)
         norms = [form.lower() if i is None else words.norms[i] for (form, _), i in zip(reading, places)]
@@ -105,19 +93,21 @@ def _fallback(words: Words, stretch: Stretch, plainest: Reading) -> Reading:
 
 
 def assemble(doc: Doc, parsed: Iterable[Passage], attributes: Sequence[str]) -> None:
-    """Give a Doc its passages' parses. `attributes` names what is taken beside the tree."""
+    """Give a Doc its passages' parses. With "DEP" among the `attributes`, it takes the tree too."""
     rows = layout_of(doc).words.rows
-    values = {name: numpy.zeros(len(doc), dtype=numpy.uint64) for name in (*attributes, "DEP")}
+    values = {name: numpy.zeros(len(doc), dtype=numpy.uint64) for name in attributes}
     heads = numpy.full(len(doc), -1)
     for words, versions in parsed:
-        copy, own = next((version for version in versions[:-1] if is_clause(list(version.doc))), versions[-1])
+        copy, kept = next((version for version in versions[:-1] if is_clause(list(version.doc))), versions[-1])
         at = rows[words.start : words.stop]
         for name, column in zip(attributes, columns(copy, *attributes)):
-            values[name][at] = column[own]
-        places, values["DEP"][at] = subtree(copy, own)
+            values[name][at] = column[kept]
+        places, labels = subtree(copy, kept)
+        if "DEP" in values:
+            values["DEP"][at] = labels
         heads[at] = at[places]
     _hang_the_rest(doc, heads, values)
-    fill(doc, **values, HEAD=heads - numpy.arange(len(doc)))
+    fill(doc, **values, **({"HEAD": heads - numpy.arange(len(doc))} if "DEP" in values else {}))
 
 
 def _hang_the_rest(doc: Doc, heads: numpy.ndarray, values: dict[str, numpy.ndarray]) -> None:
@@ -133,7 +123,8 @@ def _hang_the_rest(doc: Doc, heads: numpy.ndarray, values: dict[str, numpy.ndarr
             heads[i] = max(before, 0) if i < turn else after
             tag, pos = ("_SP", "SPACE") if doc[i].is_space else (MARKUP_TAG, "X")
             for name, value in (("TAG", tag), ("POS", pos), ("LEMMA", doc[i].text), ("DEP", "dep")):
-                values[name][i] = add(value)
+                if name in values:
+                    values[name][i] = add(value)
         if "ENT_IOB" in values:
             is_inside = after < len(doc) and values["ENT_IOB"][after] == _INSIDE
             values["ENT_IOB"][gap] = _INSIDE if is_inside else _OUTSIDE

@@ -51,8 +51,9 @@ def subtree(doc: Doc, rows: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray
 
 
 def unparsed_copy(doc: Doc) -> Doc:
-    words, spaces, norms = columns(doc, "ORTH", "SPACY", "NORM")
-    return fill(Doc(doc.vocab, words=words.tolist(), spaces=spaces.tolist(), user_data=dict(doc.user_data)), NORM=norms)
+    words, spaces, norms, tags = columns(doc, "ORTH", "SPACY", "NORM", "TAG")
+    copy = Doc(doc.vocab, words=words.tolist(), spaces=spaces.tolist(), user_data=dict(doc.user_data))
+    return fill(copy, NORM=norms, TAG=tags * (tags == numpy.uint64(doc.vocab.strings.add(MARKUP_TAG))))
 
 
 class _Edited(NamedTuple):

@@ -6,8 +6,6 @@ from functools import cached_property
 from spacy.lang.en.stop_words import STOP_WORDS
 from spacy.lookups import Lookups
 
-from ...lang.en import word_set as word_set
-
 _WHOLE_WORD = re.compile(r"(?<!\w)(?<![-‐¬]\s)(?<![-‐¬]\s\s)[^\W\d_]++(?![-‐¬]\s)")
 _COMPOUND = re.compile(r"(?<!\w)([^\W\d_]+)-(?=([^\W\d_]+))")
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Token
 
+from ....lang.en import events as lexicon
 from ....lang.en import people
 from ....lang.en.first_names import FIRST_NAMES
-from ...events import lexicon
 from ...events.predicates import children, lemma_of
 from ...events.subjects import first_conjunct
 from ...text.tidy import Tidy

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ....annotations.roster import unique_names
+from ....lang.en import events as lexicon
 from ....lang.en import people
-from ...events import lexicon
 from ...events.predicates import lemma_of, verbs
 from ...events.subjects import Memo, subjects_of
 from ...text.marks import plain_text

@@ -1,3 +1,0 @@
-"""`evaluation.characters` imports this from here."""
-
-from .recording import record_characters  # noqa: F401

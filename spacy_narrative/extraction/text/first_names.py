@@ -1,3 +1,0 @@
-from ...lang.en.first_names import FIRST_NAMES
-
-__all__ = ["FIRST_NAMES"]

@@ -1,0 +1,98 @@
+"""Preparing any documents for next-event prediction: event vectors once, then questions in each setting."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from spacy.tokens import Doc, Token
+from spacy.util import minibatch
+from tqdm import tqdm
+
+from ...annotations.views import character_name
+from ...datasets import mcnc
+from ...errors import InputError, logger
+from ...evaluation.extraction import light_pipeline
+from ...extraction.events.predicates import lemma_of, verbs
+from ...extraction.parsing.paragraphs import run_by_paragraph
+from ...extraction.text.tidy import Tidy
+from ...formats.documents import read_documents
+from ...formats.files import atomic, write_json, write_jsonl
+from ...models import hub
+from ...models.encoder import Encoder, EncoderSpec
+from ...models.parser import WORD_VECTORS
+from ..models.featurizers import EventTuples, WordTuples, event_slots, load_word_vectors
+from .mcnc_reader import VECTOR_INDEX
+
+_FORMAT = 1
+_DOCUMENTS_AT_ONCE = 32
+
+
+def _entity(text: Tidy, head: Token | None) -> str | None:
+    if head is None:
+        return None
+    name = character_name(text.source_span(head.doc[head.i : head.i + 1]))
+    return name or (None if head.pos_ == "PRON" else lemma_of(head))
+
+
+def _occurrences(doc: Doc, first_row: int) -> Iterator[mcnc.Occurrence]:
+    text = Tidy(doc)
+    events = ((n, slots) for n, s in enumerate(text.sentences) if verbs(s) for slots in event_slots(s))
+    for row, (sentence, (verb, *arguments)) in enumerate(events, first_row):
+        yield mcnc.Occurrence(
+            row, lemma_of(verb) if verb else "", sentence, [_entity(text, head) for head in arguments]
+        )
+
+
+def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds: int, **reading: str | None) -> None:
+    """Write the tables of vectors, and SETTING.SPLIT.jsonl. Training has `rounds` sets of distractors.
+
+    `limit` bounds the documents that are taken from each path, and `reading` goes to `read_documents`.
+    """
+    if output.exists() and not (output / VECTOR_INDEX).exists() and (output.is_file() or any(output.iterdir())):
+        raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
+    nlp = light_pipeline()  # the papers' events follow the parse
+    encoder = Encoder(EncoderSpec.resolve(hub.DEFAULT_ENCODER, None))
+    width = load_word_vectors(WORD_VECTORS).vectors_length
+    tables = {"encoder.f16": EventTuples(encoder.spec), "words.f16": WordTuples(WORD_VECTORS, width)}
+    corpora: dict[str, mcnc.Corpus] = {"train": {}, "dev": {}, "test": {}}
+    documents = (document for path in paths for document in islice(read_documents([path], **reading), limit))
+    with atomic(output) as folder:
+        folder.mkdir()
+        rows = 0
+        for batch in minibatch(enumerate(tqdm(documents, desc=output.name, unit=" documents")), _DOCUMENTS_AT_ONCE):
+            docs = run_by_paragraph(nlp, [document for _, document in batch])
+            for (number, document), doc in zip(batch, docs):
+                events = corpora[mcnc.split_of(document.text)][f"{number} {document.id}"] = list(
+                    _occurrences(doc, rows)
+                )
+                rows += len(events)
+            for name, featurizer in tables.items():
+                with (folder / name).open("ab") as file:
+                    for doc, units in zip(docs, featurizer(docs, encoder)):
+                        for sentence, unit in zip(Tidy(doc).sentences, units):
+                            file.write(unit.astype("<f2").tobytes() if verbs(sentence) else b"")
+        keys = {table.key: [name, size] for (name, table), size in zip(tables.items(), (encoder.spec.width, width))}
+        counts = {split: len(corpus) for split, corpus in corpora.items()}
+        write_json(folder / VECTOR_INDEX, {"format": _FORMAT, "tables": keys, "documents": counts})
+        _write_questions(corpora, folder, rounds)
+
+
+def _write_questions(corpora: dict[str, mcnc.Corpus], folder: Path, rounds: int) -> None:
+    lemmas = mcnc.common_predicates(corpora["train"])
+    for setting in mcnc.SETTINGS:
+        try:
+            splits = {
+                split: [
+                    question
+                    for seed in range(rounds if split == "train" else 1)
+                    for question in mcnc.make_questions(corpus, setting, lemmas, seed)
+                ]
+                for split, corpus in corpora.items()
+            }
+        except InputError as error:
+            if setting == "windows":
+                raise
+            logger.warning("Leaving out one setting: %s", error)
+            continue
+        for split, questions in splits.items():
+            write_jsonl(folder / f"{setting}.{split}.jsonl", (question._asdict() for question in questions))
