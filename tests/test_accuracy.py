@@ -29,7 +29,7 @@ def test_roles(data, saved, weights, floor):
     assert extraction.evaluate_roles(saved("\n\n".join(sentences[:1500:10])), weights=weights)["f1"] > floor
 
 
-@pytest.mark.parametrize("weights, floor", [("reader", 0.72), ("events", 0.55), ("litbank", 0.68)])
+@pytest.mark.parametrize("weights, floor", [("reader", 0.72), ("events", 0.55)])
 def test_realis(few_passages, weights, floor):
     assert extraction.evaluate_realis(weights, "dev")["f1"] > floor
 

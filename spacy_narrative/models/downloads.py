@@ -1,49 +1,69 @@
 """Getting spaCy's pipelines, from spaCy's own releases or else from conda-forge."""
 
 import importlib
+import os
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import spacy
 
-from ..errors import ModelError, logger
+from ..errors import DownloadError, logger
 
 _CONDA_CLIENTS = ("micromamba", "mamba", "conda")
 
 
-def _succeeds(*command: str) -> bool:
-    return subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL).returncode == 0
+def _failure(*command: str, **environment: str) -> str | None:
+    """The end of what the command said, if it failed."""
+    settings = {**os.environ, **environment}
+    run = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, env=settings, errors="replace")
+    return " ".join((run.stderr or run.stdout).strip().splitlines()[-2:])[-400:] if run.returncode else None
 
 
-def _from_conda_forge(name: str, client: str) -> bool:
-    with tempfile.TemporaryDirectory() as scratch:
-        prefix = Path(scratch) / "env"
-        channel = ("--override-channels", "-c", "conda-forge")
-        if not _succeeds(client, "create", "-y", "--no-deps", "-p", str(prefix), *channel, f"spacy-model-{name}=3.8"):
-            return False
-        for metadata in prefix.rglob(f"{name}-*.dist-info"):
+def _from_conda_forge(name: str, client: str) -> str | None:
+    """Only the package is fetched. An environment for it would need a Python of its own."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = (
+            "-y",
+            "--no-deps",
+            "--download-only",
+            "-p",
+            f"{folder}/env",
+            "--override-channels",
+            "-c",
+            "conda-forge",
+        )
+        if failure := _failure(client, "create", *options, f"spacy-model-{name}=3.8", CONDA_PKGS_DIRS=folder):
+            return failure
+        for metadata in Path(folder).rglob(f"{name}-*.dist-info"):
             # The metadata goes last, as it marks the install as done.
-            for folder in (metadata.with_name(name), metadata):
-                shutil.copytree(folder, Path(sysconfig.get_path("purelib")) / folder.name, dirs_exist_ok=True)
-            return True
-    return False
+            for part in (metadata.with_name(name), metadata):
+                shutil.copytree(part, Path(sysconfig.get_path("purelib")) / part.name, dirs_exist_ok=True)
+            return None
+    return f"Its package has no {name}."
+
+
+def _failures(name: str) -> Iterator[tuple[str, str | None]]:
+    yield "spaCy's releases on GitHub", _failure(sys.executable, "-m", "spacy", "download", name)
+    for client in filter(None, map(shutil.which, _CONDA_CLIENTS)):
+        yield f"conda-forge, through {Path(client).name}", _from_conda_forge(name, client)
 
 
 def install_pipeline(name: str) -> None:
     if spacy.util.is_package(name):
         return
     logger.warning("Downloading %s.", name)
-    clients = filter(None, map(shutil.which, _CONDA_CLIENTS))
-    if not _succeeds(sys.executable, "-m", "spacy", "download", name) and not any(
-        _from_conda_forge(name, client) for client in clients
-    ):
-        raise ModelError(
-            f"{name} could not be had from spaCy's releases on GitHub, nor from conda-forge through "
-            f"{', '.join(_CONDA_CLIENTS)}. Check the connection, or get its wheel from "
-            "github.com/explosion/spacy-models/releases on another machine and `pip install` that."
-        )
-    importlib.invalidate_caches()
+    reasons = ""
+    for source, failure in _failures(name):
+        if failure is None:
+            importlib.invalidate_caches()
+            return
+        reasons += f"\n- {source}: {failure}"
+    raise DownloadError(
+        f"{name} could not be downloaded. Get its wheel from github.com/explosion/spacy-models/releases on another "
+        f"machine and `pip install` that, or mend one of these:{reasons}"
+    )

@@ -1,8 +1,10 @@
 """The samples of the character linker's three networks, for `spacy train`."""
 
+import functools
 import random
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy
 from spacy.language import Language
@@ -88,18 +90,21 @@ def _choices(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: rando
 
 @registry.readers("spacy_narrative.LinkerLessons.v1")
 def create_sample_reader(part: str, seed: int = 0, cache: str = CACHE) -> Reader:
-    """Samples without end for one part of the linker: "mentions", "pairs" or "choices", to be trained in that order."""
+    """New samples for each epoch of one part of the linker: "mentions", "pairs" or "choices", in that order."""
     check_option("part", part, PARTS)
     splits = {"mentions": ("train", "held-out"), "pairs": ("train",), "choices": ("held-out",)}[part]
     rounds_of = {"mentions": _mentions, "pairs": _pairs, "choices": _choices}[part]
 
-    def read(nlp: Language) -> Iterator[Example]:
-        [linker] = pipes_made_by(nlp, "character_linker")
-        rng = random.Random(seed)
+    rng = random.Random(seed)
+
+    @functools.cache
+    def rounds(linker: Any) -> Iterator[list[Sample]]:
         texts = (text for split in splits for text in _labelled(linker.loaded(), split, Path(cache)))
-        for samples in rounds_of(linker.loaded(), texts, rng):
-            rng.shuffle(samples)
-            yield from (with_sample(Doc(nlp.vocab, words=["sample"]), sample) for sample in samples)
+        return rounds_of(linker.loaded(), texts, rng)
+
+    def read(nlp: Language) -> Iterator[Example]:
+        rng.shuffle(samples := next(rounds(*pipes_made_by(nlp, "character_linker"))))
+        yield from (with_sample(Doc(nlp.vocab, words=["sample"]), sample) for sample in samples)
 
     return read
 

@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from spacy.language import Language
 from spacy.util import registry
 
 from ..formats.sources import read_lines
@@ -24,3 +25,20 @@ def stage_schedule(rate: float, stage: int, stages: int, steps: int, warmup_step
     """One stage's part of a linear decay over all. Each warms up, as its optimizer starts afresh."""
     for step in itertools.count():
         yield rate * min(1, (step + 1) / warmup_steps) * max(0, 1 - ((stage - 1) * steps + step) / (stages * steps))
+
+
+@registry.callbacks("spacy_narrative.ConstantRate.v1")
+def create_constant_rate() -> Callable[[Language], Language]:
+    """Before a pipeline is saved, make its optimizer one that `nlp.resume_training()` and `nlp.update()` can use.
+
+    They fill in no variables, and never advance a schedule, which would stay at its first rate of nothing.
+    """
+
+    def set_peak_rate(nlp: Language) -> Language:
+        optimizer = nlp.config.interpolate()["training"]["optimizer"]
+        if isinstance(schedule := optimizer.get("learn_rate"), dict):
+            optimizer["learn_rate"] = schedule.get("initial_rate") or schedule.get("rate", schedule)
+        nlp.config["training"]["optimizer"] = optimizer
+        return nlp
+
+    return set_peak_rate

@@ -1,4 +1,4 @@
-"""The pipelines that commands build parse each text once, however it is wrapped."""
+"""The pipelines that commands build run no parser on a text, or run it once, however the text is wrapped."""
 
 import json
 
@@ -11,15 +11,16 @@ FILES = {"a.txt": TEXT, "a.jsonl": json.dumps({"story": TEXT, "endings": ["He we
 
 
 @pytest.mark.parametrize(
-    "command, name",
+    "command, name, times",
     [
-        ("extract", "a.txt"),
-        ("render --no-vectors", "a.txt"),
-        pytest.param("render --no-vectors --scorer recontext", "a.jsonl", marks=pytest.mark.slow),
-        pytest.param("score --scorer recontext", "a.jsonl", marks=pytest.mark.slow),
+        ("extract", "a.txt", 0),
+        ("extract --events events", "a.txt", 1),
+        ("render --no-vectors", "a.txt", 0),
+        pytest.param("render --no-vectors --scorer recontext", "a.jsonl", 0, marks=pytest.mark.slow),
+        pytest.param("score --scorer recontext", "a.jsonl", 1, marks=pytest.mark.slow),
     ],
 )
-def test_each_text_is_parsed_once(saved, monkeypatch, command, name):
+def test_each_text_is_parsed_at_most_once(saved, monkeypatch, command, name, times):
     parsed = []
 
     def noting(nlp):
@@ -27,11 +28,12 @@ def test_each_text_is_parsed_once(saved, monkeypatch, command, name):
             parsed.extend(token.text for doc in docs for token in doc)
             return forward(model, docs, is_train)
 
-        model = nlp.get_pipe("parser").model
-        forward, model._func = model._func, note
+        if nlp.has_pipe("parser"):
+            model = nlp.get_pipe("parser").model
+            forward, model._func = model._func, note
         return nlp
 
     load = spacy.load
     monkeypatch.setattr(spacy, "load", lambda *arguments, **options: noting(load(*arguments, **options)))
     assert cli(*command.split(), saved(FILES[name], name)).exit_code == 0
-    assert parsed.count("trained") == 1
+    assert parsed.count("trained") == times

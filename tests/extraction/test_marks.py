@@ -8,13 +8,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_narrative import NarrativeError
+from spacy_narrative.export.annotator import Settings, build_pipeline
 from spacy_narrative.extraction.parsing.paragraphs import run_by_paragraph
 from spacy_narrative.extraction.text.tidy import Tidy
 
 
-@pytest.fixture(params=["nlp", "by_paragraph"])
-def read(request, linker):
-    return linker if request.param == "nlp" else lambda text: run_by_paragraph(linker, [text])[0]
+@pytest.fixture(scope="module")
+def commands():
+    return build_pipeline(Settings())
+
+
+@pytest.fixture(params=["nlp", "by_paragraph", "command"])
+def read(request, linker, commands):
+    pipelines = {"by_paragraph": linker, "command": commands}
+    return linker if request.param == "nlp" else lambda text: run_by_paragraph(pipelines[request.param], [text])[0]
 
 
 CASES = {
@@ -92,9 +99,9 @@ PIECES += ["\f", "7", "&amp;", "&nbsp;", "&#0;", "&shy;"]
 
 
 @given(st.lists(st.sampled_from([*PIECES, *" \n\r_*`[]»«“”'.,;-"]), max_size=20))
-def test_the_offset_map_is_in_order_and_leads_back(linker, pieces):
+def test_the_offset_map_is_in_order_and_leads_back(linker, commands, pieces):
     text = "".join(pieces)
-    for doc in (linker(text), *run_by_paragraph(linker, [text])):
+    for doc in (linker(text), *run_by_paragraph(linker, [text]), *run_by_paragraph(commands, [text])):
         tidy = Tidy(doc)
         offsets = [tidy.offset(token) for token in tidy.doc]
         assert doc.text == text and offsets == sorted(set(offsets))
@@ -112,6 +119,8 @@ def test_the_tokenizer_never_gets_a_long_run_of_punctuation(linker, mark, monkey
 
 @pytest.mark.parametrize("text", ["x" * 100_001, "word " * 100_001, ("x" * 900 + " ") * 120], ids=len)
 def test_too_long_a_sentence_is_refused_before_it_is_parsed(linker, text, monkeypatch):
-    monkeypatch.setattr("spacy_narrative.pipeline.parsing.run_only", lambda *arguments: pytest.fail("It was parsed."))
+    monkeypatch.setattr(
+        "spacy_narrative.extraction.parsing.paragraphs.run_only", lambda *arguments: pytest.fail("It was parsed.")
+    )
     with pytest.raises(NarrativeError, match="over the limit"):
         run_by_paragraph(linker, [text])

@@ -1,6 +1,7 @@
 """Encoders of other families, and folders that lack something, each at a tiny width."""
 
 import json
+from unittest import mock
 
 import numpy
 import pytest
@@ -8,21 +9,19 @@ import safetensors.torch
 import spacy
 import torch
 import transformers
-from conftest import SMALL_ENCODER
+from conftest import SMALL_ENCODER, SMALL_NLI_MODEL
 from numpy.testing import assert_allclose
+from thinc.api import MPSOps, get_torch_default_device
 
-from spacy_narrative import NarrativeError
+from spacy_narrative import NarrativeError, make_story
 from spacy_narrative.models import hub
+from spacy_narrative.nn import precision
+from spacy_narrative.nn.entailment import AdaptedEntailment, InferenceModel
 from spacy_narrative.papers.models.recontext import build_recontext
 
+ENTAILMENT = {"@architectures": "spacy_narrative.Entailment.v1"}
 SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
 XLNET_SIZES = {"d_model": 32, "n_layer": 2, "n_head": 2, "d_inner": 32}
-
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path, monkeypatch, linker):
-    linker("Load the default weights from the usual place.")
-    monkeypatch.setenv("NARRATIVE_CACHE", str(tmp_path / "cache"))
 
 
 def saved_encoder(folder, family="bert", tokenizer=True):
@@ -66,10 +65,48 @@ def test_a_sentence_past_data2vecs_positions_is_windowed(linker, tmp_path):
     assert numpy.isfinite(embedder(linker("Ann counted " + "zqx" * 20 + "-zq" * 200))._.events[0].vector).all()
 
 
-def test_layer_0_in_int8_names_the_setting_that_works(linker, tmp_path):
-    saved_encoder(tmp_path)
-    with pytest.raises(NarrativeError, match='"float32"'):
-        vector(linker, tmp_path, layer=0, precision="int8")
+@pytest.mark.parametrize("rows", [1, 7, 300])
+def test_int8_is_near_float32_and_the_same_in_any_batch_and_with_no_kernel(rows, monkeypatch):
+    torch.manual_seed(0)
+    layer, inputs = torch.nn.Linear(384, 50), torch.randn(rows, 384) * torch.rand(rows, 1).mul(9).exp()
+    with torch.no_grad():
+        outputs = precision.Int8Linear(layer)(inputs)
+        assert torch.cosine_similarity(outputs, layer(inputs)).min() > 0.999
+        assert outputs[-1:].equal(precision.Int8Linear(layer)(inputs[-1:]))
+        monkeypatch.setattr(precision, "HAS_INT8_KERNEL", False)
+        assert outputs.equal(precision.Int8Linear(layer)(inputs))
+
+
+@pytest.mark.parametrize("length", [3, 129, 130, 600])
+def test_our_deberta_gives_the_librarys_logits(length):
+    ids = torch.randint(5, 9999, (1, length), generator=torch.manual_seed(0))
+    ours = InferenceModel(hub.load_deberta(SMALL_NLI_MODEL, torch.device("cpu")))
+    unadapted = AdaptedEntailment(width=384, inner_width=1536, layers=range(0), rank=1)
+    with torch.no_grad():
+        logits = hub.load_model(SMALL_NLI_MODEL, transformers.AutoModelForSequenceClassification)(ids).logits[0]
+        assert unadapted(ours, [[[1, 9, 2], *ids.tolist()]], [1, 1])[1] == pytest.approx(
+            logits[1] - logits[0], abs=1e-3
+        )
+
+
+def test_a_cache_that_has_weights_and_no_tokenizer_is_completed(tmp_path, monkeypatch):
+    def snapshot(name, local_files_only=False, **options):
+        saved_encoder(tmp_path, tokenizer=not local_files_only)
+        return tmp_path
+
+    hub.model_folder(SMALL_ENCODER)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot)
+    assert (hub.model_folder("someone/half-fetched") / "tokenizer.json").exists()
+
+
+def test_the_reader_and_the_judge_keep_to_their_own_device(parser, linker):
+    scorer = parser.create_pipe("ending_scorer", config={"model": {**ENTAILMENT, "encoder": SMALL_NLI_MODEL}})
+    scorer.initialize()
+    story = linker(make_story(linker, "Ivo fell.", ["He wept."]))
+    elsewhere = MPSOps()
+    with mock.patch("thinc.backends.get_current_ops", lambda: elsewhere):
+        assert get_torch_default_device().type == "mps"
+        assert linker("Ivo fell.")._.events and scorer(story)._.ending_scores == [1]
 
 
 def test_no_tokenizer_files(linker, tmp_path):

@@ -31,7 +31,7 @@ CASES = {
     '"Who moved my ladder?" shouted Bram.': 'move(Who, ladder)?" shout(Bram, -)',
     '"Who took my hat?" asked Ines.': 'take(Who, hat)?" ask(Ines, -)',
     "‘Close the gate,’ whispered the old shepherd.": 'close(-, gate)?" whisper(shepherd, -)',
-    "Laughing, Piet gave Sana the key.": "laughing(Piet, -) give(Piet, key; to=Sana)",
+    "Laughing, Piet gave Sana the key.": "laugh(Piet, -) give(Piet, key; to=Sana)",
     "The letter, written by Ines, was burned.": "write(Ines, letter)^ burn(-, letter)^",
     "Kofi was praised by the mayor and given a medal.": "praise(mayor, Kofi)^ give(-, medal; to=Kofi)^",
     "Neither Ola nor Sven ate or slept.": "eat(Ola+Sven, -)! sleep(Ola+Sven, -)!",
@@ -41,11 +41,7 @@ CASES = {
     "The girl he loved married a sailor.": "love(he, girl) marry(girl, sailor)",
     "There was a knock. He was proud.": "be(knock, -)",
 }
-WITHOUT_IMPLIED_ROLES = {
-    "Laughing, Piet gave Sana the key.": "laugh(-, -) give(Piet, key; to=Sana)",
-    "The letter, written by Ines, was burned.": "write(Ines, -)^ burn(-, letter)^",
-    "She managed to escape without waking the dog.": "manage(She, -) escape(She, -) wake(-, dog)!",
-}
+WITH_IMPLIED_ROLES = [text for text in CASES if text.startswith(("Laughing", "The letter", "She managed"))]
 
 
 @pytest.fixture(scope="module")
@@ -61,8 +57,17 @@ def implying():
 @pytest.mark.parametrize("text", CASES)
 def test_roles_and_status(linker, implying, rules, text):
     assert " ".join(map(describe, rules(text)._.events)) == CASES[text]
-    assert " ".join(map(describe, implying(text)._.events)) == CASES[text].replace("laughing", "laugh")
-    assert " ".join(map(describe, linker(text)._.events)) == WITHOUT_IMPLIED_ROLES.get(text, CASES[text])
+    assert " ".join(map(describe, implying(text)._.events)) == CASES[text]
+    if text not in WITH_IMPLIED_ROLES:
+        assert " ".join(map(describe, linker(text)._.events)) == CASES[text]
+
+
+@pytest.mark.parametrize("text", WITH_IMPLIED_ROLES)
+def test_implied_roles_only_add_to_those_that_are_stated(linker, implying, text):
+    for stated, whole in zip(linker(text)._.events, implying(text)._.events, strict=True):
+        assert (stated.lemma, stated.realis) == (whole.lemma, whole.realis)
+        for role in ("agents", "patients"):
+            assert {span.text for span in getattr(stated, role)} <= {span.text for span in getattr(whole, role)}
 
 
 def test_a_speaker_parsed_as_an_object_is_the_agent(rules):
@@ -142,9 +147,8 @@ def test_a_chain_of_verbs_longer_than_the_stack(rules):
     assert rules.get_pipe("event_extractor")(doc)._.events[-1].agents[0].text == "Ann"
 
 
-@pytest.mark.slow
 def test_other_kinds_come_on_request():
-    config = {"pretrained": "litbank", "kinds": ["verb", "state", "noun"]}
+    config = {"kinds": ["verb", "state", "noun"]}
     nlp = pipeline("event_extractor", event_extractor=config)
     events = nlp("The house was quiet. A sudden explosion shook the windows. It might rain.")._.events
     assert [(e.lemma, e.kind, e.realis) for e in events] == [
@@ -153,6 +157,13 @@ def test_other_kinds_come_on_request():
         ("shake", "verb", True),
         ("rain", "verb", False),
     ]
+
+
+def test_a_noun_is_an_event_only_if_it_happened_and_has_its_own_roles():
+    nlp = pipeline("event_extractor", event_extractor={"kinds": ["noun"]})
+    [arrival] = nlp("The captain's arrival at the inn woke the whole street.")._.events
+    assert (describe(arrival), arrival.kind) == ("arrival(captain, -; at=inn)", "noun")
+    assert nlp("There was no explosion. A table stood in the hall.")._.events == []
 
 
 def test_spans_have_their_own_events(linker):

@@ -86,5 +86,5 @@ def test_bfloat16_is_near_float32_and_only_for_entailment(judge):
     quick = load_scorer(None, precision="bfloat16").nlp
     ours, exact = (nlp(make_story(nlp, STORY, [GOOD]))._.ending_plausibility for nlp in (quick, judge))
     assert ours != exact and ours == pytest.approx(exact, abs=0.03)
-    with pytest.raises(NarrativeError, match="Only the entailment scorers"):
+    with pytest.raises(NarrativeError, match="do not run in bfloat16"):
         load_scorer("recontext", precision="bfloat16")

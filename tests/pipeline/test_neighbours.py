@@ -10,8 +10,8 @@ from conftest import SMALL_ENCODER, pipeline
 from spacy.language import Language
 
 from spacy_narrative import make_story
-from spacy_narrative.extraction.parsing.paragraphs import run_by_paragraph
 from spacy_narrative.models.encoder import EncoderSpec
+from spacy_narrative.models.reader import ReaderModel
 from spacy_narrative.models.wrapping import module_of
 
 WRAPPED = "The old miller had\nquietly sold his\nhorse. “I _saw_ him,” said Mary."
@@ -38,10 +38,32 @@ def correct_sold(doc):
     return doc
 
 
-def test_a_users_corrections_outlast_the_second_parse():
-    doc = pipeline("correct_sold", "event_extractor", event_extractor=RULES)(WRAPPED)
+@pytest.mark.parametrize("config", [{}, RULES])
+@pytest.mark.parametrize("is_sourced", [False, True])
+def test_a_users_corrections_outlast_the_new_parse(config, is_sourced):
+    nlp, other = pipeline("correct_sold"), spacy.blank("en")
+    (other if is_sourced else nlp).add_pipe("event_extractor", config=config)
+    if is_sourced:
+        nlp.add_pipe("event_extractor", source=other)
+    doc = nlp(WRAPPED)
     [horse] = [token for token in doc if token.text == "horse"]
     assert doc._.events[0].lemma == "vend" and (horse.tag_, horse.dep_) == ("NNS", "dative")
+
+
+@pytest.mark.parametrize("config", [{}, RULES])
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_a_users_sentence_starts_hold_and_no_role_crosses_them(config, gap):
+    nlp = pipeline("event_extractor", event_extractor=config)
+    doc = nlp.make_doc(f"Mary opened the door{gap}and greeted the postman. He smiled.")
+    next(token for token in doc if token.text == "and").is_sent_start = True
+    assert [sentence[0].text for sentence in nlp(doc).sents] == ["Mary", "and", "He"]
+    assert [[span.text for span in event.agents] for event in doc._.events] == [["Mary"], [], ["He"]]
+
+
+def test_a_sentencizers_sentences_are_the_only_ones():
+    nlp = pipeline("event_extractor")
+    nlp.add_pipe("sentencizer", first=True, config={"punct_chars": [";"]})
+    assert [len(sentence._.events) for sentence in nlp("Ivo fell. He\nwept; Sana came.").sents] == [2, 1]
 
 
 def test_with_reparse_off_the_parse_stays(parser):
@@ -50,24 +72,41 @@ def test_with_reparse_off_the_parse_stays(parser):
     assert extractor(doc).to_array(["ORTH", "TAG", "HEAD", "DEP", "LEMMA"]).tolist() == before and doc._.events
 
 
-def test_a_commands_pipeline_parses_each_word_once(linker, monkeypatch):
-    model, words = linker.get_pipe("tok2vec").model, []
-    forward = model._func
-    monkeypatch.setattr(model, "_func", lambda m, docs, is_train: words.extend(docs) or forward(m, docs, is_train))
-    [doc] = run_by_paragraph(linker, [WRAPPED])
-    assert [token.text for passage in words for token in passage].count("miller") == 1 and len(doc._.events) == 3
+def test_the_parser_and_the_reader_each_take_a_text_once(linker, monkeypatch):
+    seen, analyse = [], ReaderModel.analyse
+    for name in ("tok2vec", "parser"):
+        model = linker.get_pipe(name).model
+        monkeypatch.setattr(
+            model, "_func", lambda *call, run=model._func, **kw: seen.extend(call[1]) or run(*call, **kw)
+        )
+    monkeypatch.setattr(ReaderModel, "analyse", lambda *call: seen.extend(w.words for w in call[1]) or analyse(*call))
+    assert len(linker(WRAPPED)._.quotes) == 1
+    assert [str(word) for words in seen for word in words].count("miller") == 3
 
 
-def test_a_sourced_component_uses_its_new_pipeline_and_lets_go_of_the_old(linker):
-    other = spacy.blank("en")
+def test_the_linker_reads_for_itself_once_the_tokens_have_changed(parser, linker):
+    doc = linker.get_pipe("event_extractor")(parser("Mary Ann sold the horse. She wept."))
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    [mary, *_] = linker.get_pipe("character_linker")(doc)._.characters
+    assert [event.lemma for event in mary.events] == ["sell", "weep"]
+
+
+def test_a_sourced_component_gives_the_same_results(linker):
+    other, nlp = spacy.blank("en"), pipeline()
     other.add_pipe("event_extractor")
-    nlp = pipeline()
-    assert nlp.add_pipe("event_extractor", source=other).nlp is nlp
-    assert [token.dep_ for token in nlp(WRAPPED)] == [token.dep_ for token in linker(WRAPPED)]
-    gone = weakref.ref(other)
-    del other
-    gc.collect()
-    assert gone() is None
+    nlp.add_pipe("event_extractor", source=other)
+    annotations = ["ORTH", "DEP", "HEAD", "LEMMA", "MORPH"]
+    assert nlp(WRAPPED).to_array(annotations).tolist() == linker(WRAPPED).to_array(annotations).tolist()
+
+
+def test_the_metadata_is_true(linker):
+    analysis = linker.analyze_pipes()
+    assert not any(analysis["problems"].values())
+    assert analysis["summary"]["event_extractor"]["retokenizes"] and len(linker("a;--b")) != len(
+        linker.make_doc("a;--b")
+    )
+    assert linker.get_pipe("event_extractor").listening_components == ["character_linker"]
 
 
 @pytest.mark.slow
@@ -86,7 +125,7 @@ def test_an_encoder_is_shared_and_freed_with_the_last_pipeline(parser):
         nlp = spacy.blank("en")
         pipe = nlp.add_pipe("verb_embedder", config={"encoder": SMALL_ENCODER, "layer": 1})
         pipe(parser("Ivo fell."))
-        return nlp, weakref.ref(pipe.encoder_in(nlp, EncoderSpec(SMALL_ENCODER, 1)).engine)
+        return nlp, weakref.ref(pipe.encoder_for(EncoderSpec(SMALL_ENCODER, 1)).model)
 
     (first, engine), (second, same) = embedder(), embedder()
     assert engine() is same() is not None

@@ -1,19 +1,23 @@
+import networkx
 import numpy
 import pytest
 import spacy
+import torch
 from conftest import describe, pipeline
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from spacy_narrative import NarrativeError, NarrativeWarning
-from spacy_narrative.errors import ModelError
+from spacy_narrative import NarrativeError
 from spacy_narrative.extraction.events.reading import LONGEST_SENTENCE, Analysis, windows_of
-from spacy_narrative.extraction.events.universal import Tree, with_sentences_apart
-from spacy_narrative.extraction.text.tidy import Tidy
+from spacy_narrative.extraction.events.universal import Tree
+from spacy_narrative.extraction.parsing.paragraphs import run_by_paragraph
+from spacy_narrative.extraction.text.layout import layout_of
+from spacy_narrative.extraction.text.sentences import SentenceStarts
 from spacy_narrative.models import hub, reader
 from spacy_narrative.models.trees import best_heads
+from spacy_narrative.pipeline.loading import base_pipeline
 
 CASES = {
     "The cook peeled the onions, salted the broth and left.": "peel(cook, onions) salt(cook, broth) leave(cook, -)",
@@ -65,13 +69,40 @@ def test_becoming_is_realis_in_a_long_text_too(linker):
     assert (become.lemma, become.realis) == ("become", True)
 
 
-def test_no_clause_hangs_on_another_sentence():
-    words, tags = ["she", "sat", ".", "he", "said", "he", "ran", ";", "she", "rose"], ["X", "X", ".", *["X"] * 7]
-    heads, labels = [1, 3, -1, 1, 0, 1, -2, -3, 1, -5], ["ccomp" if i in (1, 6, 9) else "dep" for i in range(10)]
-    roles = [[("agent", -4), ("agent", -1)] if i == 4 else [] for i in range(10)]
-    parted = with_sentences_apart(Analysis(tags, ["X"] * 10, heads, labels, roles), words, [0] * 10)
-    assert parted.roles[4] == [("agent", -1)]
-    assert [(parted.heads[i], parted.labels[i]) for i in (1, 6, 9)] == [(0, "root"), (-2, "ccomp"), (-5, "parataxis")]
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["She sat down.", "He said that he had run.", "Mme. Roland wept."],
+        ['"Stop!" shouted Bram.', '"Why?" she asked.', '"I came.', 'I saw," he said.'],
+        ["Oh!", "I forgot the key; I must go back."],
+        ["the dog barked at the postman", "he ran away"],
+    ],
+)
+def test_with_no_parser_the_reader_gives_sentences_and_a_parse(sentences):
+    nlp = base_pipeline()
+    nlp.add_pipe("event_extractor")
+    [doc] = run_by_paragraph(nlp, [" ".join(sentences)])
+    assert all(doc.has_annotation(name, require_complete=True) for name in ("TAG", "POS", "LEMMA", "DEP", "MORPH"))
+    assert all([token.dep_ for token in sentence].count("ROOT") == 1 for sentence in doc.sents)
+    assert [sentence.text for sentence in doc.sents] in ([sentences] if "." in doc.text else [sentences, [doc.text]])
+
+
+def test_the_readers_parse_has_spacys_lemmas_and_labels(parser, linker):
+    text = "The geese weren't flying to\nthe old mills, so let's leave them."
+    ours, theirs = ([t for t in doc if not t.is_space] for doc in (linker(text), parser(text.replace("\n", " "))))
+    assert [token.lemma_ for token in ours] == [token.lemma_ for token in theirs]
+    assert [(t.dep_, t.head.text, t.morph) for t in ours[:4]] == [(t.dep_, t.head.text, t.morph) for t in theirs[:4]]
+
+
+def test_the_threads_change_no_state(linker):
+    before, found = torch.get_num_threads(), []
+    for threads in (1, 2, 3):
+        torch.set_num_threads(threads)
+        drafts = linker.get_pipe("event_extractor").read(list(map(linker.make_doc, CASES)), replace=True, states=True)
+        found.append(numpy.concatenate([draft.reading.states for draft in drafts]).tobytes())
+        assert torch.get_num_threads() == threads
+    torch.set_num_threads(before)
+    assert len(set(found)) == 1
 
 
 def test_content_survives_saving(linker):
@@ -101,16 +132,18 @@ def test_a_sentence_longer_than_any_window(linker):
     assert [(event.lemma, event.agents[0].text) for event in events] == [("count", "Pia"), ("sleep", "she")]
 
 
-def test_without_its_encoder_only_the_default_gives_way(monkeypatch):
-    def unreachable(name):
-        raise ModelError(f"{name} could not be downloaded.")
+@pytest.mark.parametrize("name", ["event_extractor", "character_linker", "recontextualizer"])
+def test_without_its_encoder_no_weaker_weights_stand_in(monkeypatch, name):
+    def unreachable(*arguments, **options):
+        raise OSError
 
-    monkeypatch.setattr(hub, "model_folder", unreachable)
-    for name in ("event_extractor", "character_linker"):
-        with pytest.warns(NarrativeWarning, match='could not be downloaded.*uses "events"'):
-            assert pipeline(name)("Ivo fell.")._.events[0].weights == "events"
-    with pytest.raises(NarrativeError, match="could not be downloaded"):
-        pipeline("event_extractor", event_extractor={"pretrained": "reader"})("Ivo fell.")
+    monkeypatch.setattr(hub, "model_folder", hub.model_folder.__wrapped__)
+    monkeypatch.setattr(hub, "load_config", hub.load_config.__wrapped__)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", unreachable)
+    with pytest.raises(NarrativeError, match="narrative download" + '.*"events"' * (name != "recontextualizer")):
+        pipeline(name)("Ivo fell.")
+    light = {"event_extractor": {"pretrained": "events"}, "character_linker": {"pretrained": "characters"}}
+    assert pipeline(*light, **light)("Ivo fell.")._.events[0].weights == "events"
 
 
 @pytest.mark.slow
@@ -131,11 +164,20 @@ def test_it_learns_a_users_triggers_and_is_renamed(parser):
 @settings(max_examples=20)
 @given(st.lists(st.sampled_from(["Ann", "ran", ",", ".", "\n\n", "word " * 150]), min_size=1, max_size=12))
 def test_each_word_is_in_one_bounded_window(words):
-    nlp = spacy.blank("en")
-    nlp.add_pipe("sentencizer")
-    text = Tidy(nlp(" ".join(words)))
-    assert [i for window in windows_of(text) for i in window] == list(range(len(text.doc)))
-    assert all(len(window) <= LONGEST_SENTENCE for window in windows_of(text))
+    layout = layout_of(spacy.blank("en")(" ".join(words)))
+    windows = list(windows_of(layout, layout.words.forms, SentenceStarts()))
+    assert [word for window in windows for word in window.words] == layout.words.forms
+    assert all(len(window.words) <= LONGEST_SENTENCE for window in windows)
+
+
+@given(size=st.integers(1, 12), seed=st.integers(0, 10**6))
+def test_the_tree_is_the_best_with_one_root(size, seed):
+    scores = numpy.random.default_rng(seed).normal(size=(size, size))
+    graph = networkx.DiGraph()
+    for (word, head), score in numpy.ndenumerate(scores):
+        graph.add_edge(-1 if head == word else head, word, weight=score - 1000 * (head == word))
+    best = networkx.maximum_spanning_arborescence(graph).size("weight") + 1000
+    assert scores[range(size), best_heads(scores)].sum() == pytest.approx(best)
 
 
 def reaches_a_root(heads, word):
@@ -145,7 +187,7 @@ def reaches_a_root(heads, word):
 
 
 @given(size=st.integers(1, 25), seed=st.integers(0, 10**6))
-def test_any_scores_give_a_forest_which_conversion_keeps(size, seed):
+def test_any_scores_give_a_tree_which_conversion_keeps(size, seed):
     rng = numpy.random.default_rng(seed)
     heads = best_heads(rng.normal(size=(size, size))).tolist()
     assert all(reaches_a_root(heads, word) for word in range(size))

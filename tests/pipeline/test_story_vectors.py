@@ -68,10 +68,10 @@ def untrained():
 def test_the_size_of_a_chunk_changes_nothing(untrained, events, size):
     is_verb, draws = map(numpy.array, zip(*events))
     rows = numpy.random.default_rng(0).normal(size=(len(events), 4 * 384)).astype("f")
-    whole = untrained.contextualize(rows, (draws == 0).cumsum(), is_verb, [])
+    whole = untrained.contextualize_rows(rows, (draws == 0).cumsum(), is_verb, [])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(story, "_EVENTS_AT_ONCE", size)
-        chunked = untrained.contextualize(rows, (draws == 0).cumsum(), is_verb, [])
+        chunked = untrained.contextualize_rows(rows, (draws == 0).cumsum(), is_verb, [])
     assert_allclose(chunked.vectors, whole.vectors, atol=1e-5)
     assert_allclose(chunked.story_vector, whole.story_vector, atol=1e-5)
     assert list(map(set, chunked.attention)) == list(map(set, whole.attention))

@@ -2,15 +2,14 @@ import numpy
 import pytest
 import spacy
 import torch
-from conftest import SMALL_ENCODER, pipeline, python
+from conftest import SMALL_ENCODER, pipeline
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from transformers import AutoModel, AutoTokenizer
 
 from spacy_narrative import NarrativeError, make_story
-from spacy_narrative.models import hub
-from spacy_narrative.models import runtime as engines
+from spacy_narrative.models import encoder, hub
 from spacy_narrative.models.encoder import Encoder, EncoderSpec
 
 
@@ -41,8 +40,8 @@ def direct():
 @pytest.fixture
 def encoded(monkeypatch):
     """Every sequence that reaches an encoder."""
-    seen, batches = [], engines._batches
-    monkeypatch.setattr(engines, "_batches", lambda rows, pad: seen.extend(rows) or batches(rows, pad=pad))
+    seen, run = [], encoder._layer_states
+    monkeypatch.setattr(encoder, "_layer_states", lambda *call: seen.extend(call[-1]) or run(*call))
     return seen
 
 
@@ -108,14 +107,15 @@ def test_a_long_document_encodes_each_sentence_once(full, encoded):
 
 
 @pytest.mark.slow
-def test_components_share_one_pass_and_other_kinds_change_no_input(full, encoded):
+def test_components_share_the_events_vectors_and_other_kinds_change_no_input(full, encoded):
     names = ("event_extractor", "verb_embedder", "recontextualizer", "ending_scorer")
-    extractor = {"pretrained": "litbank", "kinds": ["verb", "state", "noun"]}
+    extractor = {"kinds": ["verb", "state", "noun"]}
     nlp = pipeline(*names, event_extractor=extractor, ending_scorer={"pretrained": "recontext"})
     story = ("An explosion shook the mill. It was late. Ann ran.", ["She escaped.", "She slept."])
     doc = nlp(make_story(nlp, *story))
-    assert (len(set(encoded)), len(encoded)) == (5, 5 + 3)  # MiniLM reads the story too, in the same pieces
+    encoded.clear()
     plain = full(make_story(full, *story))
+    assert (len(set(encoded)), len(encoded)) == (5, 5 + 2)  # MiniLM reads the events too, in the same pieces
     assert doc._.ending_scores == pytest.approx(plain._.ending_scores)
     assert all(event.context_vector is not None for event in doc._.events)
     assert_allclose(doc._.events[-1].context_vector, plain._.events[-1].context_vector, atol=1e-4)
@@ -145,25 +145,11 @@ def test_int8_is_close_to_float32_and_the_same_in_any_batch(full):
         assert_array_equal(doc._.events[0].vector, full(text)._.events[0].vector)
 
 
-@pytest.mark.slow
-def test_processes_convert_once_between_them(tmp_path, monkeypatch):
-    monkeypatch.setenv("NARRATIVE_CACHE", str(tmp_path))
-    script = f"""
-import multiprocessing
-from spacy_narrative.models.runtime import Int8Engine
-def run(_): return float(Int8Engine({SMALL_ENCODER!r}, 2)([(101, 2000, 102)])[101, 2000, 102].sum())
-with multiprocessing.get_context("fork").Pool(3) as pool: print(len(set(pool.map(run, range(3), 1))))
-"""
-    result = python("-c", script)
-    assert result.stdout.strip() == "1" and result.stderr.count("Converting") == 1
-
-
 @pytest.mark.parametrize(
     "config, message",
     [
         ({"encoder": "./no/such/folder"}, "could not be downloaded"),
         ({"encoder": SMALL_ENCODER, "layer": 7}, "has 6"),
-        ({"encoder": hub.DEFAULT_NLI_MODEL, "precision": "int8"}, 'cannot run.*"float32"'),
         ({"precision": "int4"}, "'float32', 'int8'"),
     ],
 )

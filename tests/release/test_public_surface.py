@@ -31,7 +31,7 @@ ATTRIBUTES = {
         context_weights""",
     Character: "events mentions name roles to_dict id aliases kind members gender quotes",
     Quote: "span speaker addressees to_dict",
-    Collection: "build add index to_disk from_disk search similar align schemas doc_ids titles events vectors hit",
+    Collection: "build add remove index to_disk from_disk search similar align schemas doc_ids titles events vectors hit",
     Hit: "doc_id score event row to_dict",
     Match: "left right score to_dict",
     Similar: "doc_id score events to_dict",
@@ -46,7 +46,7 @@ EXTENSIONS = {
         narrative_sentence_vector narrative_vector""",
 }
 SETTINGS = {
-    "event_extractor": "model pretrained kinds reparse implied_roles",
+    "event_extractor": "model pretrained kinds reparse implied_roles precision",
     "character_linker": "model pretrained cast",
     "verb_embedder": "encoder layer precision",
     "recontextualizer": "model pretrained",
@@ -95,7 +95,7 @@ FLAGS = {
     "cast": PEOPLE,
     "quotes": PEOPLE,
     "network": f"{PEOPLE} --by-chapter",
-    "index": f"paths --output -o --events --pipeline --processes -n --ray --restart {READING}",
+    "index": f"paths --output -o --events --pipeline --processes -n --ray --restart --replace {READING}",
     "search": """collection phrase --event --count -k --character --role --realis --no-realis --meta --pipeline
         --output -o""",
     "similar": "collection doc_id --count -k --output -o",

@@ -1,4 +1,4 @@
-"""What release 0dd0df4 stored opens whole, and gives the results that it gave then."""
+"""What earlier releases stored opens whole, and gives the results that it gave then."""
 
 import json
 from pathlib import Path
@@ -35,12 +35,16 @@ def docs_in(path):
     return list(DocBin().from_disk(path).get_docs(spacy.blank("en").vocab))
 
 
-@pytest.mark.parametrize("name", ["pipeline", "pipeline_without_extractor"])
-def test_a_pipeline_gives_the_same_results(name):
-    nlp, saved, expected = spacy.load("en_core_web_sm"), spacy.load(V1 / name), EXPECTED[name]
+@pytest.mark.parametrize(
+    "path", ["v1/pipeline", "v1/pipeline_without_extractor", "v2/pipelines/default", "v2/pipelines/litbank"]
+)
+def test_a_pipeline_gives_the_same_results(path, monkeypatch):
+    monkeypatch.chdir((folder := V1.parent / path).parent)
+    story = json.loads(Path("expected.json").read_text())
+    nlp, saved, expected = spacy.load("en_core_web_sm"), spacy.load(folder), story[folder.name]
     for component in saved.pipe_names:
         nlp.add_pipe(component, source=saved)
-    doc = nlp(make_story(nlp, EXPECTED["text"], EXPECTED["endings"]))
+    doc = nlp(make_story(nlp, story["text"], story["endings"]))
     for field, views in (("events", doc._.events), ("characters", doc._.characters)):
         assert within([view.to_dict() for view in views], expected[field]) == expected[field]
     assert_allclose([event.vector for event in doc._.events], expected["vectors"], atol=1e-4)

@@ -4,7 +4,9 @@ from importlib.metadata import distribution
 import numpy
 import pytest
 import spacy
-from conftest import ROOT, SAMPLE, SMALL_ENCODER, SMALL_NLI_MODEL, pipeline
+from conftest import ROOT, SAMPLE, SMALL_ENCODER, SMALL_NLI_MODEL, pipeline, python
+from spacy.cli.debug_config import debug_config
+from spacy.cli.debug_data import debug_data
 from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
 from spacy.tokens import DocBin, Span
@@ -140,6 +142,52 @@ def test_spacy_train_adapts_the_entailment_scorer(tmp_path):
     assert 1e-5 < max(float((after[name] - before[name]).abs().max()) for name in before) < 0.05
 
 
+def test_no_default_imports_the_papers_models():
+    script = """
+import sys, spacy
+nlp = spacy.load("en_core_web_sm")
+for name in ("event_extractor", "character_linker", "recontextualizer", "ending_scorer"):
+    nlp.add_pipe(name).loaded()
+print([name for name in sys.modules if name.startswith(("spacy_narrative.papers", "ctranslate2"))])
+"""
+    assert python("-c", script).stdout.strip() == "[]"
+
+
 def test_every_entry_point_resolves():
     points = distribution("spacy_narrative").entry_points
     assert len(points) > 15 and all(callable(point.load()) for point in points)
+
+
+STORY_CONFIGS = {
+    "judge": {"vars.encoder": SMALL_NLI_MODEL, "vars.layers": 1},
+    "entailment": {"components.ending_scorer.model.encoder": SMALL_NLI_MODEL},
+    "masked": {"components.recontextualizer.model.encoder": SMALL_ENCODER},
+    "recontext": {"components.ending_scorer.model.encoder": SMALL_ENCODER},
+    "eventcomp": {"components.ending_scorer.model.encoder": SMALL_ENCODER},
+    **{name: {} for name in ("word_eventcomp", "features", "lstm")},
+}
+
+
+@pytest.mark.parametrize("config", sorted({file.stem for file in ROOT.glob("configs/*.cfg")} - {"pipeline"}))
+def test_each_config_is_valid(config):
+    file = ROOT / f"configs/{config}.cfg"
+    paths = {"paths.train": str(SAMPLE), "paths.dev": str(SAMPLE)} if "[paths]" in file.read_text() else {}
+    debug_config(file, overrides=paths)
+    nlp = spacy.util.load_model_from_config(spacy.util.load_config(file, overrides=paths))
+    save = spacy.registry.resolve(nlp.config.interpolate()["training"])["before_to_disk"]
+    assert save(nlp).resume_training().learn_rate is not None
+
+
+@pytest.mark.parametrize("config", STORY_CONFIGS)
+def test_a_trained_pipeline_goes_on_learning(config, vectors, cache, tmp_path):
+    write_stories(path := tmp_path / "own.jsonl", STORIES[: 2 if config in ("judge", "entailment") else 6])
+    words = {"components.ending_scorer.model.vectors": vectors, "components.ending_scorer.model.width": 24}
+    overrides = {"paths.train": str(path), "paths.dev": str(path), **(STORY_CONFIGS[config] or words)}
+    overrides |= {"training.max_steps": 1, "corpora.train.cache": str(cache), "corpora.dev.cache": str(cache)}
+    debug_data(ROOT / f"configs/{config}.cfg", config_overrides=overrides)
+    train(ROOT / f"configs/{config}.cfg", tmp_path, overrides=overrides)
+    nlp = spacy.load(tmp_path / "model-last")
+    [(_, pipe)], optimizer = nlp.pipeline, nlp.resume_training()
+    before = pipe.weights().digest()
+    nlp.update(story_examples(nlp, STORIES[:2], FeatureCache(cache, pipe.built.featurizer)), sgd=optimizer)
+    assert (pipe.weights().digest() == before) == (config == "features")  # which is solved at once

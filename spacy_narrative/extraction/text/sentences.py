@@ -58,8 +58,9 @@ class SentenceStarts(NamedTuple):
         firsts = {bisect_left(words.starts, offset) for offset in self.offsets} - {len(words)}
         if not self.may_be_parsers:
             return firsts
-        # The parser takes quotation marks for the wrong sentence's, and parts speech from "she said".
-        return {i for i in (_past_the_marks(words, first) for first in firsts) if not _is_speech_tag(words, i)}
+        # The parser gives quotation marks to the wrong sentence, parts speech from "she said", and trips on markup.
+        moved = (_past_the_marks(words, first) for first in firsts)
+        return {i for i in moved if not (_is_speech_tag(words, i) or _is_beside_markup(words, i))}
 
 
 def _past_the_marks(words: Words, i: int) -> int:
@@ -74,6 +75,10 @@ def _is_speech_tag(words: Words, i: int) -> bool:
     if i < 2 or words.forms[i - 1] not in _QUOTATION_MARKS or words.forms[i - 2] == ".":
         return False
     return words.forms[i].islower() or not SAID.isdisjoint(words.forms[i : i + _LONGEST_TAG])
+
+
+def _is_beside_markup(words: Words, i: int) -> bool:
+    return any(words.gaps.get(j, "").strip() for j in (i - 1, i, i + 1))
 
 
 def marked_starts(forms: Sequence[str], spaces: Sequence[bool]) -> Iterator[tuple[int, int]]:
