@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from timeit import timeit
 from typing import Any
@@ -31,12 +32,12 @@ _CLICK = f"""async (share) => {{
 
 def linker() -> dict[str, Any]:
     """Parser, events and characters over the parser alone: in a user's pipeline, and in that of the commands."""
-    text = locate.find(ALICE).read_text(encoding="utf-8")[:50_000]
+    text = locate.find(ALICE).read_text(encoding="utf-8")[:100_000]
     parser, added, command = pipeline(), pipeline(event_extractor={}, character_linker={}), Annotator(Settings())
     ways: dict[str, Any] = {"pipeline": added, "command": lambda text: command.docs([Document("", text)])}
     for work in ways.values():
         work(text[:500])
-    return {name: ratio(lambda: work(text), lambda: parser(text), repeats=1) for name, work in ways.items()}  # noqa: B023
+    return {name: ratio(partial(work, text), partial(parser, text), repeats=3) for name, work in ways.items()}
 
 
 def page_times(html: Path) -> dict[str, float]:

@@ -27,17 +27,8 @@ def _failure(*command: str, **environment: str) -> str | None:
 def _from_conda_forge(name: str, client: str) -> str | None:
     """Only the package is fetched. An environment for it would need a Python of its own."""
     with tempfile.TemporaryDirectory() as folder:
-        options = (
-            "-y",
-            "--no-deps",
-            "--download-only",
-            "-p",
-            f"{folder}/env",
-            "--override-channels",
-            "-c",
-            "conda-forge",
-        )
-        if failure := _failure(client, "create", *options, f"spacy-model-{name}=3.8", CONDA_PKGS_DIRS=folder):
+        command = (client, "create", "-y", "--no-deps", "--download-only", "--override-channels", "-c", "conda-forge")
+        if failure := _failure(*command, "-p", f"{folder}/env", f"spacy-model-{name}=3.8", CONDA_PKGS_DIRS=folder):
             return failure
         for metadata in Path(folder).rglob(f"{name}-*.dist-info"):
             # The metadata goes last, as it marks the install as done.

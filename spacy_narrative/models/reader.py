@@ -59,9 +59,9 @@ def _load_base(name: str, frozen: int, precision: str, device: torch.device) -> 
     return at_precision(Deberta(hub.load_deberta(name, device), frozen), precision)
 
 
-def _int8_copy(encoder: WordEncoder) -> WordEncoder:
-    tensors = {id(tensor): tensor for tensor in encoder.parameters()}  # these need no copying
-    return at_precision(deepcopy(encoder, tensors), "int8").eval()
+def _int8_copy(reader: Reader) -> Reader:
+    tensors = {id(tensor): tensor for tensor in reader.parameters()}  # these need no copying
+    return at_precision(deepcopy(reader, tensors), "int8")
 
 
 def _pieces(tokenizer: Tokenizer, word: str) -> list[int]:
@@ -140,12 +140,12 @@ class ReaderModel(TorchModel):
     def analyse(self, windows: Sequence[Window], precision: str) -> Iterator[tuple[Analysis, numpy.ndarray]]:
         """Each window's analysis, and its states: (words, twice the encoder's width)."""
         reader, base = module_of(self).eval(), self._base(self._published, self._frozen, precision, self.device)
-        encoder = self._in_int8(reader.encoder) if precision == "int8" else reader.encoder
+        reader = self._in_int8(reader) if precision == "int8" else reader
         pieces = _word_pieces(self._tokenizer(self._published), windows)
 
         def forward(batch: list[int]) -> Iterator[tuple[Analysis, numpy.ndarray]]:
-            for i, states in zip(batch, encoder(base, [pieces[i] for i in batch])):
-                yield _decoded(reader, windows[i], reader.scores(states)), states.half().cpu().numpy()
+            for i, scores in zip(batch, reader.read(base, [pieces[i] for i in batch])):
+                yield _decoded(reader, windows[i], scores), scores.states.half().cpu().numpy()
 
         return runtime.run(forward, range(len(windows)), precision, lambda i: len(pieces[i].ids))
 

@@ -18,8 +18,6 @@ R = TypeVar("R")
 Pieces = tuple[int, ...]
 PRECISIONS = ("float32", "int8")
 _BATCH_PIECES = 1024
-# An int8 batch has one core. Smaller ones spend their time in Python, and larger ones in fetching memory.
-_INT8_BATCH_PIECES = 448
 
 
 def precision_of(encoder: str, chosen: str | None, int8_by_default: Collection[str], device: torch.device) -> str:
@@ -52,7 +50,7 @@ def run(
     """A result for each sequence, in order. In int8 it depends on neither the other sequences nor the threads."""
     if precision != "int8":
         return chain.from_iterable(map(partial(_results, forward), batches(sequences, length)))
-    share = min(_INT8_BATCH_PIECES, sum(map(length, sequences)) // torch.get_num_threads())
+    share = min(_BATCH_PIECES, sum(map(length, sequences)) // torch.get_num_threads())
     return side_by_side(forward, batches(sequences, length, share))
 
 

@@ -10,40 +10,38 @@ from torch.nn import functional
 M = TypeVar("M", bound=nn.Module)
 HAS_INT8_KERNEL = torch.backends.mkldnn.is_available() and platform.machine().lower() in ("x86_64", "amd64")
 # With weights of 7 bits, the 16-bit sums of AVX2 cannot overflow.
-_LARGEST_WEIGHT, _LARGEST_INPUT, _ZERO = 63, 127, 128
-
-
-def _steps(rows: Tensor, largest: int) -> Tensor:
-    """(rows, 1): what one integer stands for in each."""
-    return torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-12).div_(largest)
+_LARGEST_WEIGHT = 63
+_TRAILER = 8
+"""The bytes that torch adds to a row of integers: its step and its least value, as two floats."""
 
 
 class Int8Linear(nn.Module):
-    """Each token has a scale of its own, and sums of integers are exact. So no token's result depends on the others.
+    """x ≈ least + step · integers, for each token apart. Sums of integers are exact, so no token affects another.
 
     A processor with no kernel for it multiplies the same integers as floats.
     """
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        weight = layer.weight.detach()
-        self._steps = _steps(weight, _LARGEST_WEIGHT)[:, 0]
-        integers = (weight / self._steps[:, None]).round_()
+        gain = getattr(layer, "gain", 1)  # by which a subclass multiplies its outputs
+        weight = gain * layer.weight.detach()
+        self._steps = weight.abs().amax(1).clamp(min=1e-12) / _LARGEST_WEIGHT
+        integers = functional.pad((weight / self._steps[:, None]).round(), (0, _TRAILER))
         self._integers = torch.ops.onednn.qlinear_prepack(integers.char(), None) if HAS_INT8_KERNEL else integers
-        self._zeros, self._half = torch.zeros(len(weight), dtype=torch.long), torch.tensor(_ZERO + 0.5)
-        self._bias = torch.zeros(len(weight)) if layer.bias is None else layer.bias.detach().clone()
+        self._totals, self._zeros = integers.sum(1) * self._steps, torch.zeros(len(weight), dtype=torch.long)
+        self._bias = torch.zeros(len(weight)) if layer.bias is None else gain * layer.bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rows = inputs.reshape(-1, inputs.shape[-1])
-        steps = _steps(rows, _LARGEST_INPUT)
-        integers = torch.from_numpy(torch.addcmul(self._half, rows, steps.reciprocal()).numpy().astype("u1"))
+        rows = torch.ops.quantized.embedding_bag_byte_prepack(inputs.reshape(-1, inputs.shape[-1]).contiguous())
+        step, least = rows[:, -_TRAILER:].clone(memory_format=torch.contiguous_format).view(torch.float32).split(1, 1)
         if self._integers.is_mkldnn:
             sums = torch.ops.onednn.qlinear_pointwise(
-                integers, 1.0, _ZERO, self._integers, self._steps, self._zeros, None, 1.0, 0, rows.dtype, "none", [], ""
+                rows, 1.0, 0, self._integers, self._steps, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
             )
         else:
-            sums = functional.linear(integers.float().sub_(_ZERO), self._integers).mul_(self._steps)
-        return torch.addcmul(self._bias, sums, steps, out=sums).view(*inputs.shape[:-1], -1)
+            sums = functional.linear(rows.float(), self._integers).mul_(self._steps)
+        outputs = torch.addcmul(self._bias, sums, step, out=sums).addcmul_(least, self._totals)
+        return outputs.view(*inputs.shape[:-1], -1)
 
 
 class Bfloat16Linear(nn.Module):

@@ -35,15 +35,19 @@ class Scores(NamedTuple):
     roles: Tensor
     """(roles, words, words): the verb, and then its argument."""
     label_parts: Tensor
+    states: Tensor
+    """(words, 2 * width): the encoder's own view, for other models to read."""
 
 
 class Dense(nn.Linear):
+    gain = _GAIN
+
     def reset_parameters(self) -> None:
         nn.init.normal_(self.weight, std=self.in_features**-0.5 / _GAIN / 2)
         nn.init.zeros_(self.bias)
 
     def forward(self, input: Tensor) -> Tensor:
-        return _GAIN * super().forward(input)
+        return self.gain * super().forward(input)
 
 
 class PairHead(nn.Module):
@@ -55,13 +59,13 @@ class PairHead(nn.Module):
         self.sides = Dense(width, 2 * relations * _PAIR_WIDTH)
         self.distances = nn.Parameter(torch.zeros(relations, 2 * _REACH + 1))
 
-    def forward(self, words: Tensor) -> Tensor:
-        """(relations, words, words)."""
-        left, right = self.sides(words).unflatten(1, (2, self.relations, -1)).permute(1, 2, 0, 3)
-        at = torch.arange(len(words), device=words.device)
-        bias = self.distances[:, (at - at[:, None]).clamp(-_REACH, _REACH) + _REACH]
-        scores: Tensor = left @ right.mT * _PAIR_WIDTH**-0.5 + _GAIN**2 * bias + self.prior
-        return scores
+    def forward(self, words: Tensor, counts: list[int]) -> Iterator[Tensor]:
+        """(relations, words, words) for each window."""
+        at = torch.arange(max(counts), device=words.device)
+        bias = (_GAIN**2 * self.distances + self.prior)[:, (at - at[:, None]).clamp(-_REACH, _REACH) + _REACH]
+        lefts, rights = self.sides(words).unflatten(1, (2, self.relations, -1)).permute(1, 2, 0, 3)
+        for count, left, right in zip(counts, lefts.split(counts, 1), rights.split(counts, 1)):
+            yield torch.baddbmm(bias[:, :count, :count], left, right.mT, alpha=_PAIR_WIDTH**-0.5)
 
 
 class Reader(nn.Module):
@@ -76,12 +80,18 @@ class Reader(nn.Module):
         self.arcs, self.roles = PairHead(width, 1, 0.0), PairHead(width, roles, -4.0)
         self.label_parts, self.labels = Dense(width, 2 * _PAIR_WIDTH), Dense(_PAIR_WIDTH, labels)
 
-    def scores(self, states: Tensor) -> Scores:
-        """From the encoder's states of one window."""
+    def read(self, base: Deberta, windows: Sequence[WordPieces]) -> Iterator[Scores]:
+        states, counts = self.encoder(base, windows), [len(window.edges) for window in windows]
         words = self.dropout(states.chunk(2, dim=1)[1])
         words = words + functional.gelu(self.mix(words))
-        classes = dict(zip(self.sizes, self.classes(words).split([*self.sizes.values()], 1)))
-        return Scores({**classes, "head": self.arcs(words)[0]}, self.roles(words), self.label_parts(words))
+        for classes, arcs, *rest in zip(
+            self.classes(words).split(counts),
+            self.arcs(words, counts),
+            self.roles(words, counts),
+            self.label_parts(words).split(counts),
+            states.split(counts),
+        ):
+            yield Scores({**dict(zip(self.sizes, classes.split([*self.sizes.values()], 1))), "head": arcs[0]}, *rest)
 
     def label_scores(self, scores: Scores, heads: Tensor) -> Tensor:
         """(words, labels), for each word's relation to that head."""
@@ -94,8 +104,8 @@ class Reader(nn.Module):
         """(1,): the loss for each word."""
         losses = (
             _LOSS_WEIGHTS[name] * loss
-            for states, truth in zip(self.encoder(base, windows), targets)
-            for name, loss in self._losses(self.scores(states), truth)
+            for scores, truth in zip(self.read(base, windows), targets)
+            for name, loss in self._losses(scores, truth)
         )
         return torch.stack(list(losses)).sum()[None] / sum(len(window.edges) for window in windows)
 

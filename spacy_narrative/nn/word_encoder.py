@@ -29,8 +29,8 @@ class WordEncoder(nn.Module):
         self.layers = nn.ModuleList(deepcopy(Layer(checkpoint, depth, dropout)) for depth in depths)
         self.quoted = nn.Parameter(torch.zeros(checkpoint.config["hidden_size"]))
 
-    def forward(self, base: Deberta, windows: Sequence[WordPieces]) -> Sequence[Tensor]:
-        """For each window, (words, 2 * width): its words halfway through the fine-tuned layers, and after them."""
+    def forward(self, base: Deberta, windows: Sequence[WordPieces]) -> Tensor:
+        """(words, 2 * width): each word halfway through the fine-tuned layers, and after them."""
         hidden, distances = base.embed([window.ids for window in windows])
         for depth, layer in enumerate([*base.layers, *self.layers]):
             if depth == len(base.layers):
@@ -41,5 +41,5 @@ class WordEncoder(nn.Module):
                 halfway = hidden
         starts = accumulate((len(window.ids) for window in windows), initial=0)
         edges = torch.cat([torch.tensor(window.edges) + start for window, start in zip(windows, starts)])
-        words = torch.cat([halfway, hidden], dim=1)[edges].mean(dim=1)
-        return words.split([len(window.edges) for window in windows])
+        firsts, lasts = (torch.cat([halfway[pieces], hidden[pieces]], dim=1) for pieces in edges.T)
+        return (firsts + lasts) / 2

@@ -27,18 +27,18 @@ def stage_schedule(rate: float, stage: int, stages: int, steps: int, warmup_step
         yield rate * min(1, (step + 1) / warmup_steps) * max(0, 1 - ((stage - 1) * steps + step) / (stages * steps))
 
 
-@registry.callbacks("spacy_narrative.ConstantRate.v1")
-def create_constant_rate() -> Callable[[Language], Language]:
-    """Before a pipeline is saved, make its optimizer one that `nlp.resume_training()` and `nlp.update()` can use.
+@registry.callbacks("spacy_narrative.PlainOptimizer.v1")
+def create_plain_optimizer(constant_rate: bool = False) -> Callable[[Language], Language]:
+    """Fill in the variables of the config's optimizer, which `nlp.create_optimizer()` does not.
 
-    They fill in no variables, and never advance a schedule, which would stay at its first rate of nothing.
+    constant_rate: put a schedule's peak in its place. `nlp.update()` never advances one, and so would learn nothing.
     """
 
-    def set_peak_rate(nlp: Language) -> Language:
+    def fill_in(nlp: Language) -> Language:
         optimizer = nlp.config.interpolate()["training"]["optimizer"]
-        if isinstance(schedule := optimizer.get("learn_rate"), dict):
+        if constant_rate and isinstance(schedule := optimizer.get("learn_rate"), dict):
             optimizer["learn_rate"] = schedule.get("initial_rate") or schedule.get("rate", schedule)
         nlp.config["training"]["optimizer"] = optimizer
         return nlp
 
-    return set_peak_rate
+    return fill_in

@@ -61,8 +61,8 @@ def test_a_line_with_too_few_columns_is_named(tmp_path):
         list(read_roles(tmp_path / "own.conllu"))
 
 
-def test_an_f1_is_reported_as_f1_and_under_its_released_key(tmp_path):
+def test_an_f1_is_reported_as_f1(tmp_path):
     result = cli("step", "roles", "--treebank", treebank(tmp_path), "--output", tmp_path / "roles.json")
     figure = read_json(tmp_path / "roles.json")
-    assert (figure["f1"], figure["accuracy"], figure["n"]) == (1, 1, 5)
+    assert (figure["f1"], figure["n"]) == (1, 5) and "accuracy" not in figure
     assert result.stdout.startswith("Role F1: 100.0")

@@ -93,7 +93,7 @@ def test_story_cloze_rivals_take_the_same_steps_and_are_tested_on_the_same_stori
     rocstories = [replace(story, endings=[story.endings[story.label]], label=0) for story in sample[13:26]]
     monkeypatch.setattr(locate, "find_story_cloze", lambda: cloze)
     monkeypatch.setattr(locate, "find_rocstories", lambda: rocstories)
-    monkeypatch.setattr("spacy_narrative.experiments.wilner._PRETRAINING_BATCH", 3)
+    monkeypatch.setattr("spacy_narrative.papers.experiments.wilner._PRETRAINING_BATCH", 3)
     monkeypatch.setattr(cloze_folds, "FOLDS", 2)
     rows = ("--row", "full-base-average", "--row", "plain-base-average")
     assert cli("step", "wilner", "--rocstories", 40, *rows).exit_code == 0

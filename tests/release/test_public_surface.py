@@ -31,7 +31,8 @@ ATTRIBUTES = {
         context_weights""",
     Character: "events mentions name roles to_dict id aliases kind members gender quotes",
     Quote: "span speaker addressees to_dict",
-    Collection: "build add remove index to_disk from_disk search similar align schemas doc_ids titles events vectors hit",
+    Collection: """build add remove index to_disk from_disk search similar align schemas doc_ids titles events
+        vectors hit""",
     Hit: "doc_id score event row to_dict",
     Match: "left right score to_dict",
     Similar: "doc_id score events to_dict",

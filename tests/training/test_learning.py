@@ -175,7 +175,7 @@ def test_each_config_is_valid(config):
     debug_config(file, overrides=paths)
     nlp = spacy.util.load_model_from_config(spacy.util.load_config(file, overrides=paths))
     save = spacy.registry.resolve(nlp.config.interpolate()["training"])["before_to_disk"]
-    assert save(nlp).resume_training().learn_rate is not None
+    assert 0 < save(nlp).resume_training().learn_rate(0) < 0.1
 
 
 @pytest.mark.parametrize("config", STORY_CONFIGS)
@@ -184,7 +184,7 @@ def test_a_trained_pipeline_goes_on_learning(config, vectors, cache, tmp_path):
     words = {"components.ending_scorer.model.vectors": vectors, "components.ending_scorer.model.width": 24}
     overrides = {"paths.train": str(path), "paths.dev": str(path), **(STORY_CONFIGS[config] or words)}
     overrides |= {"training.max_steps": 1, "corpora.train.cache": str(cache), "corpora.dev.cache": str(cache)}
-    debug_data(ROOT / f"configs/{config}.cfg", config_overrides=overrides)
+    debug_data(ROOT / f"configs/{config}.cfg", config_overrides={**overrides, "paths.train": str(SAMPLE)})
     train(ROOT / f"configs/{config}.cfg", tmp_path, overrides=overrides)
     nlp = spacy.load(tmp_path / "model-last")
     [(_, pipe)], optimizer = nlp.pipeline, nlp.resume_training()

@@ -10,7 +10,7 @@ _CLAUSES = {"ROOT", "conj", "ccomp", "xcomp", "advcl", "relcl"}
 
 
 def children(token: Token, *deps: str) -> list[Token]:
-    return [child for child in token.children if child.dep_ in deps]
+    return [child for child in token.children if child.dep_ in deps] if token.n_lefts or token.n_rights else []
 
 
 def path_down_to(token: Token, known: Container[int]) -> list[Token]:
