@@ -258,14 +258,14 @@ commands:
     help: "Train the part that tells which phrases are someone"
     script: ["${vars.linker} --output training/linker-mentions"]
     deps: [configs/linker.cfg]
-    outputs: [&spotter training/linker-mentions/model-last/character_linker]
+    outputs: [&mentions training/linker-mentions/model-last/character_linker]
 
   - name: linker-pairs
     help: "Train the part that scores pairs of references"
     script:
       - ${vars.linker} --output training/linker-pairs ${vars.linked} training/linker-mentions/model-last
         --vars.part pairs --vars.steps 3000 --vars.batch_size 4
-    deps: [*spotter]
+    deps: [*mentions]
     outputs: [&pairs training/linker-pairs/model-last/character_linker]
 
   - name: linker-choices

@@ -21,7 +21,9 @@ def _hash(word: str) -> int:
 
 def rarities(texts: Sequence[str]) -> numpy.ndarray:
     """(BUCKETS,): inverse document frequencies."""
-    buckets = (own for text in texts for own in {_hash(word) % BUCKETS for word in re.findall(r"\w+", text.lower())})
+    buckets = (
+        bucket for text in texts for bucket in {_hash(word) % BUCKETS for word in re.findall(r"\w+", text.lower())}
+    )
     return numpy.log((len(texts) + 5) / (numpy.bincount(list(buckets), minlength=BUCKETS) + 5), dtype=numpy.float32)
 
 

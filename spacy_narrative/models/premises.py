@@ -61,7 +61,7 @@ class LastPieces(Premises):
         return [[self.pair(story, self.pieces(ending))] for ending in choice.endings]
 
     def sentences_read(self, choice: Choice) -> Sequence[int]:
-        totals, room = accumulate(len(self.pieces(own)) for own in reversed(choice.story)), self._room(choice)
+        totals, room = accumulate(len(self.pieces(text)) for text in reversed(choice.story)), self._room(choice)
         count = next((count for count, total in enumerate(totals, 1) if total >= room), len(choice.story))
         return range(len(choice.story) - count, len(choice.story))
 
@@ -101,7 +101,7 @@ class RetrievedPassages(Premises):
     def _readings(self, story: list[_Run], ending: str) -> Iterator[tuple[list[_Run], list[int]]]:
         parts: list[list[_Run]] = [[]]
         for run in self._runs(ending.split(SENTENCE_BREAK), story[-1].sentence + 1 if story else 0):
-            if sum(len(own.pieces) for own in (*parts[-1], run)) > _RUN_PIECES:
+            if sum(len(each.pieces) for each in (*parts[-1], run)) > _RUN_PIECES:
                 parts.append([])
             parts[-1].append(run)
         for part in parts:

@@ -87,8 +87,8 @@ class SceneMix(nn.Module):
 
     def alone(self, whitened: Tensor) -> Tensor:
         """(events, width): the mix of each event's verb and clause, with nothing of its scene."""
-        own = torch.cat([share * part for share, part in zip(SHARES.values(), whitened.split(self.widths, 1)[:3])], 1)
-        return normalize(own @ self.axes[: own.shape[1]], dim=1)
+        parts = torch.cat([share * part for share, part in zip(SHARES.values(), whitened.split(self.widths, 1)[:3])], 1)
+        return normalize(parts @ self.axes[: parts.shape[1]], dim=1)
 
     def whiten(self, rows: Tensor) -> Tensor:
         return torch.cat([whiten(part) for whiten, part in zip(self.whitenings, rows.split(self.widths, 1))], 1)

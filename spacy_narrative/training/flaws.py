@@ -26,7 +26,7 @@ def _as_sentence(words: Sequence[str]) -> str:
 
 class Flaws:
     def __init__(self, stories: Sequence[Story], rng: random.Random) -> None:
-        self.rng, self.sentences = rng, [own for story in stories for own in (*story.parts[1:], story.endings[0])]
+        self.rng, self.sentences = rng, [text for story in stories for text in (*story.parts[1:], story.endings[0])]
         self.by_noun: dict[str, list[str]] = defaultdict(list)
         for sentence in self.sentences:
             for noun in _NOUN.findall(sentence):
@@ -51,12 +51,12 @@ class Flaws:
 
     def patchwork(self, context: list[str], right: str) -> str | None:
         """Its own beginning, and then the end of an earlier sentence, from a word that they share."""
-        own, other = right.split(), self.rng.choice(context).split()
-        joints = [(i, j) for i, a in enumerate(own) for j, b in enumerate(other[:-2]) if a == b and i]
+        words, other = right.split(), self.rng.choice(context).split()
+        joints = [(i, j) for i, a in enumerate(words) for j, b in enumerate(other[:-2]) if a == b and i]
         if not joints:
             return None
         i, j = self.rng.choice(joints)
-        return " ".join(own[:i] + other[j:])
+        return " ".join(words[:i] + other[j:])
 
     def copy(self, context: list[str], right: str) -> str:
         return " ".join(context)
@@ -98,10 +98,10 @@ class Flaws:
         return _AUXILIARY.sub(lambda found: found[1] + " not" * (not found[2]), sentence, count=1)
 
     def other_person(self, context: list[str], right: str) -> str | None:
-        cast, own = list(dict.fromkeys(_names(" ".join(context)))), _names(right)
-        if own and own[0] in cast:
-            others = [name for name in cast if name != own[0]] or _names(self.rng.choice(self.sentences))
-            return right.replace(own[0], others[0]) if others else None
+        cast, named = list(dict.fromkeys(_names(" ".join(context)))), _names(right)
+        if named and named[0] in cast:
+            others = [name for name in cast if name != named[0]] or _names(self.rng.choice(self.sentences))
+            return right.replace(named[0], others[0]) if others else None
         present = set(re.findall(r"\w+", " ".join(context).lower()))
         if len(cast) > 1 or not ({"he", "his"}.isdisjoint(present) ^ {"she", "her"}.isdisjoint(present)):
             return None

@@ -22,7 +22,7 @@ _DEV_FLAWS, _WATCHED, _SOURCES = 80, 4, 20_000
 def _among_others(story: Story, others: list[Story], rng: random.Random) -> Story:
     """Retrieval leaves a story's sentences among unrelated ones."""
     before, after = (rng.sample(others, count) for count in rng.choice([(0, 1), (0, 2), (1, 1), (2, 0)]))
-    return replace(story, story=[sentence for own in (*before, story, *after) for sentence in own.parts])
+    return replace(story, story=[sentence for part in (*before, story, *after) for sentence in part.parts])
 
 
 def _possible(story: Story, flaws: Flaws) -> Story:
@@ -35,7 +35,7 @@ def prepare_judge(corpus: Path, output: Path) -> dict[str, int]:
     """Write each mix in the order that it is to be read, a dev file to calibrate on, and a few stories to watch."""
     rng, cloze = random.Random(0), locate.find_story_cloze()
     measured = judged.read_pasta(locate.find("pasta/val_data.jsonl"), flipped=False)
-    measured += [Story(own.id, own.sentences, []) for own in judged.read_union(locate.find("union/ant_data.txt"))]
+    measured += [Story(rated.id, rated.sentences, []) for rated in judged.read_union(locate.find("union/ant_data.txt"))]
     train, dev = without_overlap(read_stories(corpus / "train.jsonl"), measured), read_stories(corpus / "dev.jsonl")
     codah = judged.read_codah(locate.find("codah/full_data.tsv"))
     possible = judged.read_possible_stories(locate.find("possible_stories/endings.jsonl"))
@@ -55,7 +55,9 @@ def prepare_judge(corpus: Path, output: Path) -> dict[str, int]:
     groups["outcomes"] = [outcomes[start : start + 2] for start in range(0, len(outcomes), 2)]
     files = {"dev": dev + codah["dev"] + list(map(flaws.choice, rocstories[:_DEV_FLAWS])), "watched": dev[:_WATCHED]}
     for name, counts in _MIXES.items():
-        mix = [own for kind, count in counts.items() for own in rng.sample(groups[kind], min(count, len(groups[kind])))]
+        mix = [
+            story for kind, count in counts.items() for story in rng.sample(groups[kind], min(count, len(groups[kind])))
+        ]
         files[name] = [story for group in rng.sample(mix, len(mix)) for story in group]
     for name, stories in files.items():
         write_stories(output / f"{name}.jsonl", stories)

@@ -18,10 +18,10 @@ def nearest_endings(contexts: Sequence[set[str]], endings: Sequence[set[str]], c
     for position, words in enumerate(endings):
         for word in words:
             with_word[word].append(position)
-    for own, words in enumerate(contexts):
+    for number, words in enumerate(contexts):
         shared = Counter(position for word in sorted(words) for position in with_word[word])
-        # Ties go round from the story's own place, so that the same few endings do not win them all.
-        ranked = sorted(shared, key=lambda position: (-shared[position], (position - own) % len(endings)))[:count]
+        # Ties go round from the story's number place, so that the same few endings do not win them all.
+        ranked = sorted(shared, key=lambda position: (-shared[position], (position - number) % len(endings)))[:count]
         rest = (position for position in range(len(endings)) if position not in shared)
         yield ranked + [position for position, _ in zip(rest, range(count - len(ranked)))]
 

@@ -44,9 +44,9 @@ def opposite_endings(stories: Iterable[Story], count: int, *, balanced: bool = T
         sorted(
             (
                 (turn, word, story)
-                for word, own in by_word.items()
+                for word, alike in by_word.items()
                 if _OPPOSITES[word][1] is good
-                for turn, story in enumerate(own)
+                for turn, story in enumerate(alike)
             ),
             key=lambda entry: entry[:2],
         )

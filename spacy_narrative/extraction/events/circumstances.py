@@ -27,7 +27,9 @@ def _with_date(head: Token) -> Span:
 def time_of(predicate: Token, roles: Roles) -> tuple[Span, Token] | None:
     """The first phrase of time, and its head. An adverb counts only with a measure, as in "two days later"."""
     nouns = [noun for word, noun in roles.obliques if word in lexicon.TIME_PREPOSITIONS]
-    nouns += children(predicate, "npadvmod") + [own for own in children(predicate, "advmod") if own.pos_ == "NOUN"]
+    nouns += children(predicate, "npadvmod") + [
+        adverb for adverb in children(predicate, "advmod") if adverb.pos_ == "NOUN"
+    ]
     found = [(_with_date(noun), noun) for noun in nouns if _is_time(noun)]
     for adverb in children(predicate, "advmod"):
         if adverb.lower_ in lexicon.TIME_ADVERBS or any(map(_is_time, children(adverb, "npadvmod"))):
@@ -49,7 +51,7 @@ def complement_of(predicate: Token, roles: Roles) -> tuple[Span, Token] | None:
     """What someone becomes, seems or is made."""
     heads = [] if children(predicate, "expl") else children(predicate, "attr", "acomp", "oprd")
     word = lexicon.COMPLEMENT_PREPOSITIONS.get(lemma_of(predicate))
-    heads += [noun for own, noun in roles.obliques if own == word]
+    heads += [noun for preposition, noun in roles.obliques if preposition == word]
     for clause in children(predicate, "ccomp", "xcomp"):
         if clause.pos_ in ("ADJ", "NOUN") and lemma_of(predicate) in lexicon.RAISING_TO_OBJECT:  # "made him king"
             heads.append(clause)

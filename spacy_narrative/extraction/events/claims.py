@@ -30,7 +30,7 @@ def _according_to(token: Token) -> Token | None:
 
 
 def _is_hedged(token: Token) -> bool:
-    words = (word for own in (token, *children(token, "aux", "auxpass")) for word in children(own, "advmod", "amod"))
+    words = (word for verb in (token, *children(token, "aux", "auxpass")) for word in children(verb, "advmod", "amod"))
     return any(word.lower_ in lexicon.HEDGES for word in words)
 
 
@@ -70,7 +70,7 @@ class Claims:
         while pending:
             found.append(clause := pending.pop())
             joined = children(clause, "conj", "parataxis")
-            pending += [own for own in joined if is_verbal(own) and own != verb and not _is_tag(own)]
+            pending += [other for other in joined if is_verbal(other) and other != verb and not _is_tag(other)]
         return sorted(found)
 
     def of(self, predicate: Token) -> Claim:

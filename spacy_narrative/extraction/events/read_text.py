@@ -135,6 +135,8 @@ class ReadText:
             return False
         if len(self.text.doc) < _SHORT_TEXT and self.status.settled(verb, "verb", parse_only=True):
             return True
-        if lemma_of(verb) == "become" and any(own.pos_ in ("NOUN", "PROPN") for own in children(verb, "oprd", "attr")):
+        if lemma_of(verb) == "become" and any(
+            noun.pos_ in ("NOUN", "PROPN") for noun in children(verb, "oprd", "attr")
+        ):
             return self._is_told_in_present or verb.tag_ == "VBD"
         return self._is_told_in_present and lemma_of(verb) not in lexicon.STATIVE

@@ -101,9 +101,9 @@ def _subjects_or_controller(verb: Token) -> list[Token] | Token:
     """The subjects, or the token above whose subjects the verb shares."""
     if (speaker := inverted_speaker(verb)) is not None:
         return [speaker]
-    if own := children(verb, "nsubj", "nsubjpass"):
-        is_dummy = own[-1].lower_ == "it" and lemma_of(verb) in lexicon.IMPERSONAL
-        return [] if is_dummy and children(verb, "ccomp", "advcl") else [resolved(own[-1], verb)]
+    if stated := children(verb, "nsubj", "nsubjpass"):
+        is_dummy = stated[-1].lower_ == "it" and lemma_of(verb) in lexicon.IMPERSONAL
+        return [] if is_dummy and children(verb, "ccomp", "advcl") else [resolved(stated[-1], verb)]
     if later := postposed_subjects(verb):
         return later
     head = verb.head

@@ -58,7 +58,7 @@ class Tree:
             ("mark", self._raise_preposition_of_gerund),
             ("conj", self._chain_conjuncts),
         ):
-            for head in sorted({self.heads[i] for i, own in enumerate(self.labels) if own == label}):
+            for head in sorted({self.heads[i] for i, given in enumerate(self.labels) if given == label}):
                 if found := self._below(head, label):
                     convert(head, found)
         self.labels = list(map(self._spacy_label, range(len(words))))

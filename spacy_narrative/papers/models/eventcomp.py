@@ -67,11 +67,11 @@ def _collate(width: int, average_verbs: bool, choices: list[Choice], is_train: b
     sentences, endings = iter(context_rows), enumerate(candidate_rows)
     pairs, weights = [], []
     for story, choice in zip(stories, choices):
-        own = [next(sentences) for _ in story]
+        context_units = [next(sentences) for _ in story]
         for number, ending in (next(endings) for _ in choice.endings):
-            for sentence in own:
+            for sentence in context_units:
                 pairs += [(context, candidate, number) for context in sentence for candidate in ending]
                 size = len(sentence) * len(ending)
-                weights += [1 / (len(own) * size)] * size
+                weights += [1 / (len(context_units) * size)] * size
     arrays = numpy.array(pairs, dtype=numpy.int64), numpy.array(weights, dtype=numpy.float32)
     return contexts, candidates, *arrays, len(candidate_rows)

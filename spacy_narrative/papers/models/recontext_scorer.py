@@ -79,7 +79,7 @@ def _collate(
             counts += [size] * len(endings)
         else:
             for ending in endings:
-                own = windows.combinations(story, ending, cap)
-                chosen += own
-                counts.append(len(own))
+                found = windows.combinations(story, ending, cap)
+                chosen += found
+                counts.append(len(found))
     return table, numpy.array(chosen, dtype=numpy.int64), counts

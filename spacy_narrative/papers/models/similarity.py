@@ -56,7 +56,7 @@ def _rows(groups: Sequence[str], choice: Choice) -> tuple[numpy.ndarray, numpy.n
     columns = choice.endings[0].shape[1]
     story = _known(choice.story, columns)
     features = [ending_features(story, _known([ending], columns)) for ending in choice.endings]
-    rows = [numpy.concatenate([own[group] for group in groups if group != "story"]) for own in features]
+    rows = [numpy.concatenate([ending[group] for group in groups if group != "story"]) for ending in features]
     return _centroid(story)[: None if "story" in groups else 0], numpy.array(rows, dtype=numpy.float32)
 
 
