@@ -8,8 +8,8 @@ from .reports import Load, table, with_n
 _GIGAWORD_ARTICLES, _WORDS_AN_ARTICLE = 830_643, 800
 _RATIOS = {
     ("reader", "tidy"): 'Parser and `"reader"` on a third of *Alice*, as one line, against the parser alone',
-    ("reader", "wrapped"): "The same on the hard-wrapped text, which is parsed twice",
-    ("reader", "command"): "The same text in the pipeline of `extract --no-characters`, which parses once",
+    ("reader", "wrapped"): "The same on the hard-wrapped text",
+    ("reader", "command"): "The same text in the pipeline of `extract --no-characters`, which has no parser",
     ("extractor", "tidy"): 'Parser and `"events"` on the sample stories, against the parser alone',
     ("extractor", "wrapped"): "The same on hard-wrapped text",
     ("extractor", "command"): "The same text in the pipeline of `extract --no-characters --events events`",
@@ -71,10 +71,10 @@ def _scale(load: Load) -> str:
         run[key] for key in ("linker", "moby_dick", "search", "alignment", "schemas")
     )
     rows = {
-        "Parser, events and characters on a third of *Alice*, in a user's pipeline, against the parser alone": (
+        "Parser, events and characters on two thirds of *Alice*, in a user's pipeline, against the parser alone": (
             f"{linker['pipeline']:.2f}x the time"
         ),
-        "The same in the pipeline of the commands, which parses once": f"{linker['command']:.2f}x the time",
+        "The same in the pipeline of the commands, which has no parser": f"{linker['command']:.2f}x the time",
         "`render --no-vectors` on *Moby Dick*": f"{book['seconds'] / 60:.0f} minutes, {book['gigabytes']:.2f} GB",
         f"That page, of {book['megabytes']:.0f} MB, in Chromium": (
             f"opens in {book['open_seconds']:.1f} s; a click takes {book['click_ms']:.0f} ms (median of 9), and "

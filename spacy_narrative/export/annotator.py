@@ -20,6 +20,7 @@ from ..formats.cast import Cast
 from ..formats.documents import Document
 from ..models.parser import PARSER, load_parser
 from ..pipeline.loading import base_pipeline
+from .characters import RowKey, fitting_rows
 from .provenance import weights_of
 from .records import WHOLE_SENTENCE_CHARS, event_records, pack, pack_entry, place_of
 
@@ -58,6 +59,8 @@ class Result(NamedTuple):
     notices: list[str]
     weights: dict[str, str]
     """What made the payloads, as `weights_of` gives it. Empty if no document reached the pipeline."""
+    fitting: list[RowKey]
+    """The rows of the user's cast that fit someone in these documents."""
 
 
 def build_pipeline(settings: Settings) -> Language:
@@ -130,12 +133,13 @@ class Annotator:
         return docs
 
     def __call__(self, batch: Batch) -> Result:
-        result = Result([], [str(item) for item in batch if isinstance(item, InputError)], [], {})
+        result = Result([], [str(item) for item in batch if isinstance(item, InputError)], [], {}, [])
         tasks = list(_prose_only((item for item in batch if isinstance(item, Task)), result.errors))
         docs = DocBin(store_user_data=True)
         if tasks:
             result.weights.update(weights_of(self.nlp))  # a pipeline that fails to load is no document's fault
         for (document, text_file), doc in self._survivors(tasks, result.errors):
+            result.fitting.extend(fitting_rows(self.settings.cast, doc) if self.settings.cast else ())
             if self.settings.as_docs:
                 doc.user_data.update(doc_id=document.id, meta=_for_msgpack(document.meta), offset=document.offset)
                 doc.user_data.update({"text_file": text_file} if text_file else {})

@@ -14,7 +14,7 @@ from .annotator import Result
 _FORMAT = 5
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS settings (value TEXT);
-CREATE TABLE IF NOT EXISTS batches (number INTEGER PRIMARY KEY, digest TEXT, errors TEXT, weights TEXT);
+CREATE TABLE IF NOT EXISTS batches (number INTEGER PRIMARY KEY, digest TEXT, notes TEXT);
 CREATE TABLE IF NOT EXISTS payloads (position INTEGER PRIMARY KEY, payload BLOB);
 """
 
@@ -43,16 +43,17 @@ class Journal:
 
     def result_of(self, number: int, digest: str) -> Result:
         """A batch that is done, without its payloads. It must have had the same documents."""
-        query = "SELECT digest, errors, weights FROM batches WHERE number = ?"
-        before, errors, weights = self._database.execute(query, (number,)).fetchone()
+        query = "SELECT digest, notes FROM batches WHERE number = ?"
+        before, notes = self._database.execute(query, (number,)).fetchone()
         if before != digest:
             raise self.refusal("other documents")
-        return Result([], json.loads(errors), [], json.loads(weights))
+        errors, weights, fitting = json.loads(notes)
+        return Result([], errors, [], weights, list(map(tuple, fitting)))
 
     def append(self, digest: str, result: Result) -> None:
-        row = self.batches, digest, json.dumps(result.errors), json.dumps(result.weights)
+        row = self.batches, digest, json.dumps([result.errors, result.weights, result.fitting])
         with self._database as database:
-            database.execute("INSERT INTO batches VALUES (?, ?, ?, ?)", row)
+            database.execute("INSERT INTO batches VALUES (?, ?, ?)", row)
             database.executemany("INSERT INTO payloads (payload) VALUES (?)", zip(result.payloads))
         self.batches += 1
 

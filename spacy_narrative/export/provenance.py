@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from spacy.language import Language
 
+from ..formats.collection_folder import FORMAT_1_DIGESTS
 from ..models.weights import SHIPPED
 
 
@@ -16,7 +17,8 @@ def versioned(weights: str) -> str:
     The name of a user's own weights is a digest already.
     """
     file = SHIPPED / weights / "weights.safetensors"
-    return f"{weights}@{hashlib.sha256(file.read_bytes()).hexdigest()[:12]}" if file.is_file() else weights
+    digest = hashlib.sha256(file.read_bytes()).hexdigest()[:12] if file.is_file() else FORMAT_1_DIGESTS.get(weights)
+    return f"{weights}@{digest}" if digest else weights
 
 
 def weights_of(nlp: Language) -> dict[str, str]:

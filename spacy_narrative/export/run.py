@@ -23,6 +23,7 @@ from ..formats.outputs import check_spares, without_output
 from ..formats.saved_texts import SavedTexts
 from ..formats.writers import DOCBIN, WRITERS, format_of, json_lines, write_docbin
 from .annotator import Annotator, Batch, Result, Settings, Task
+from .characters import RowKey, check_fit
 from .journal import Journal, open_journal
 from .records import unpack
 from .workers import annotate
@@ -107,6 +108,7 @@ class Run:
         `check_weights` sees each batch's weights before the batch is kept, and may raise.
         """
         self._check_weights, self._weights = check_weights, dict[str, str]()
+        self.fitting: set[RowKey] = set()
         self.tally, self._batches = Tally(), _batches(documents, SavedTexts(texts) if texts else None)
         self._annotate: Callable[[Iterable[Batch]], Iterator[Result]] = (
             partial(annotate, settings, processes=processes, ray=ray)
@@ -130,6 +132,7 @@ class Run:
         for line in (*result.notices, *(f"Skipped: {error}" for error in result.errors)):
             self.progress.write(line, file=sys.stderr)
         unread = sum(isinstance(item, UnreadRecords) for item in batch)
+        self.fitting.update(result.fitting)
         self.tally.done += len(batch) - len(result.errors)
         self.tally.failed += len(result.errors) - unread
         self.tally.unread_files += unread
@@ -191,8 +194,10 @@ def extract(
     run = Run(documents, settings, texts=texts, processes=processes, ray=ray)
     if output is None:
         sys.stdout.writelines(json_lines(map(unpack, run.payloads())))
-        return run.tally
-    with locked(output), run.journalled(output, restart=restart) as journal:
-        if run.tally.done or run.tally.is_clean:  # a run that read nothing leaves an earlier output alone
-            _write(journal, output, [*(VECTORS if settings.vectors else ()), *(["text_file"] if texts else [])])
+    else:
+        with locked(output), run.journalled(output, restart=restart) as journal:
+            if run.tally.done or run.tally.is_clean:  # a run that read nothing leaves an earlier output alone
+                _write(journal, output, [*(VECTORS if settings.vectors else ()), *(["text_file"] if texts else [])])
+    if settings.cast and run.tally.done:
+        check_fit(settings.cast, run.fitting)
     return run.tally

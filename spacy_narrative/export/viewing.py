@@ -16,6 +16,7 @@ from ..formats.stories import STORY_COLUMNS, Story
 from ..formats.tables import or_raise
 from ..formats.whole_stories import stories_or_documents
 from .annotator import Annotator, Settings, build_pipeline
+from .characters import checking_fit
 from .run import input_files
 
 _BRIEF = 20_000
@@ -43,7 +44,8 @@ def docs_to_view(
             doc._.ending_label = story.label
         return docs, [str(story.id) for story in stories]
     titles = [str(document.meta.get("title") or Path(document.id).name) for document in documents]
-    return Annotator(settings, nlp).docs(documents), titles
+    found = zip(documents, Annotator(settings, nlp).docs(documents))
+    return [doc for _, doc in checking_fit(settings.cast, found)], titles
 
 
 def annotated_documents(

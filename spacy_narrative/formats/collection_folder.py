@@ -28,7 +28,7 @@ _TABLES, _ARRAYS = ("documents", "events"), ("vectors", "story_vectors", "axes",
 _FIRST_FILES = {part: f"{part}.parquet" for part in _TABLES} | {part: f"{part}.npy" for part in _ARRAYS}
 _GENERATION = re.compile(r"\.\d{6,}(?=\.)")
 # Format 1 recorded weights by name alone. These are the files that had those names.
-_FORMAT_1_DIGESTS = {
+FORMAT_1_DIGESTS = {
     "story": "465be4aedf6a",
     "recontext": "0a89d86a3d36",
     "reader": "601fbdb29c5d",
@@ -42,7 +42,7 @@ def _format_1_weights(manifest: dict[str, Any], events: pyarrow.Table) -> dict[s
     if counts := compute.value_counts(events["weights"]).to_pylist():
         names["event_extractor"] = max(counts, key=lambda count: count["counts"])["values"]
     return {
-        component: f"{name}@{_FORMAT_1_DIGESTS[name]}" if name in _FORMAT_1_DIGESTS else name
+        component: f"{name}@{FORMAT_1_DIGESTS[name]}" if name in FORMAT_1_DIGESTS else name
         for component, name in names.items()
         if name
     }

@@ -111,8 +111,3 @@ def json_line(record: Any) -> str:
 
 def write_jsonl(path: Path, records: Iterable[Any]) -> None:
     write_text(path, "".join(map(json_line, records)))
-
-
-def cache_folder() -> Path:
-    default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "spacy_narrative"
-    return Path(os.environ.get("NARRATIVE_CACHE") or default)

@@ -35,7 +35,7 @@ class WordsAsEvents:
             documents = [item.document for item in batch if isinstance(item, Task)]
             self.read += [document.text for document in documents]
             errors = [str(item) for item in batch if not isinstance(item, Task)]
-            yield Result(list(map(self.entry, documents)), errors, [], dict(self.weights))
+            yield Result(list(map(self.entry, documents)), errors, [], dict(self.weights), [])
 
     def entry(self, document):
         labels, words = {"doc_id": document.id, "meta": json.dumps(document.meta)}, document.text.split()

@@ -149,3 +149,10 @@ def test_each_document_has_its_rows_and_an_edit_stays_there(saved, tmp_path):
     result = cli("quotes", tales, "--cast", cast)
     assert [json.loads(line)["speaker"] for line in result.stdout.splitlines()] == ["Reed", "Tom"]
     assert "fit no one: Ahab (doc_id b)" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["extract", "render --no-vectors"])
+def test_every_command_refuses_another_books_cast(saved, command):
+    cast = saved("format,name,aliases,doc_id\n1,Ahab,Ahab,moby_dick.txt\n", "cast.csv")
+    result = cli(*command.split(), saved("Anna met Tom.", "tale.txt"), "--cast", cast)
+    assert result.exit_code == 1 and "fits no one" in result.stderr

@@ -196,7 +196,7 @@ def test_a_run_never_mixes_weights(corpus, tmp_path, monkeypatch, stops):
         for _ in batches:
             if (weights := next(answers, "reader@1")) is None:
                 raise OSError("No space left")
-            yield Result([], [], [], {"event_extractor": weights})
+            yield Result([], [], [], {"event_extractor": weights}, [])
 
     monkeypatch.setattr(run, "_BATCH_DOCUMENTS", 20)
     monkeypatch.setattr(run, "annotate", annotate)
