@@ -25,7 +25,6 @@ vars:
   reader: "${vars.train} configs/reader.cfg"
   after: "--components.event_extractor.pretrained"
   story: "${vars.train} configs/story.cfg --paths.train corpus/story/train.jsonl --paths.dev corpus/story/dev.jsonl"
-  on_the_mix: "--components.recontextualizer.pretrained training/story/model-last --components.recontextualizer.model.objective"
   linker: "${vars.train} configs/linker.cfg"
   linked: "--components.character_linker.pretrained"
   judge: "${vars.train} configs/judge.cfg --paths.dev corpus/judge/watched.jsonl --vars.precision ${vars.precision}"
@@ -85,7 +84,7 @@ workflows:
   linker: [linker-mentions, linker-pairs, linker-choices, evaluate-linker]
   judge: [convert, judge-data, train-judge, train-large-judge, evaluate-judges]
   collections: [evaluate-collections]
-  story: [story-data, fit-story, train-story, evaluate-story]
+  story: [story-data, distil, train-story, evaluate-story]
   features: [table-features]
   lstm: [table-lstm]
   mcnc: [mcnc-reuters, mcnc-stories, table-mcnc]
@@ -324,29 +323,27 @@ commands:
 
   # Context vectors.
   - name: story-data
-    help: "Gather ROCStories, fairy tales and film plots"
+    help: "Gather ROCStories, fairy tales, film plots and novels"
     script: ["${vars.step} story-data --output corpus/story"]
     no_skip: true
 
-  - name: fit-story
-    help: "Fit the mix's whitening and axes"
-    script: ["${vars.story} --output training/story --training.max_steps 1"]
-    deps: [corpus/story, configs/story.cfg]
-    outputs: [&mix training/story/model-last/recontextualizer]
+  - name: distil
+    help: "Fit the whitening and the axes, and teach the small encoder's head BERT's verb vectors"
+    script: ["${vars.step} distil corpus/story/train.jsonl --output training/story-distilled"]
+    deps: [corpus/story]
+    outputs: [training/story-distilled]
 
   - name: train-story
-    help: "Train attention on top of the mix, in two ways"
-    script:
-      - ${vars.story} --output training/story-masked ${vars.on_the_mix} masked
-      - ${vars.story} --output training/story-contrastive ${vars.on_the_mix} contrastive
-    deps: [corpus/story, *mix]
-    outputs: [training/story-masked/model-last/recontextualizer, training/story-contrastive/model-last/recontextualizer]
+    help: "Train the attention"
+    script: ["${vars.story} --output training/story --components.recontextualizer.pretrained training/story-distilled"]
+    deps: [corpus/story, configs/story.cfg, training/story-distilled]
+    outputs: [training/story/model-last/recontextualizer]
 
   - name: evaluate-story
-    help: "Measure all three, and the paper's block, on other tellings of the same stories"
+    help: "Ship it, and measure it beside the same model untrained, the fixed mix and the paper's block"
     script:
-      - ${vars.step} contexts training/story/model-last training/story-masked/model-last
-        training/story-contrastive/model-last recontext --output metrics/contexts.json
+      - ${vars.step} ship training/story/model-last/recontextualizer story-attention
+      - ${vars.step} contexts story-attention training/story-distilled story recontext --output metrics/contexts.json
     no_skip: true
 
   # The papers. Each table keeps its finished runs in training/paper, and repeats those whose data or config has changed.
@@ -375,7 +372,7 @@ commands:
 
   # A release.
   - name: ship
-    help: "Copy the weights of the workflows all, entailment, judge, reader, events, linker and story into the package"
+    help: "Copy the weights of the workflows all, entailment, judge, reader, events and linker into the package"
     script:
       - ${vars.step} ship training/recontext/weights recontext
       - ${vars.step} ship training/entailment/weights entailment
@@ -383,7 +380,6 @@ commands:
       - ${vars.step} ship training/judge-large/weights entailment-large
       - ${vars.step} ship training/linker/model-last/character_linker linker
       - ${vars.step} ship training/reader/model-last/event_extractor reader
-      - ${vars.step} ship training/story/model-last/recontextualizer story
       - ${vars.step} ship training/events/weights events
       - ${vars.step} ship training/characters/model-last/character_linker characters
     no_skip: true

@@ -13,9 +13,9 @@ import torch
 from spacy.language import Language
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from spacy_narrative import make_story
+from spacy_narrative import Collection, make_story
 from spacy_narrative.datasets import locate
-from spacy_narrative.export.annotator import Annotator, Settings
+from spacy_narrative.export.annotator import Annotator, Settings, build_pipeline
 from spacy_narrative.extraction.events.predicates import verbs
 from spacy_narrative.extraction.text.marks import plain_text
 from spacy_narrative.formats.documents import Document
@@ -24,6 +24,7 @@ from spacy_narrative.models import hub
 from spacy_narrative.models.encoder import Encoder, EncoderSpec
 
 ALICE = "novels/alices_adventures_in_wonderland.txt"
+_INDEXING = Settings(vectors=True, as_collection=True)
 STORIES = read_stories(Path("assets/sample_stories.jsonl"))
 TEXTS = [" ".join([*story.parts, story.endings[story.label or 0]]) for story in STORIES]
 
@@ -124,15 +125,10 @@ def reader() -> dict[str, Any]:
 
 
 def contexts() -> dict[str, Any]:
-    """From the events of a novel's first two chapters to their context vectors."""
-    doc = pipeline(event_extractor={"pretrained": "events"})(locate.find(ALICE).read_text(encoding="utf-8")[:23_000])
-
-    def run(name: str) -> Callable[[], Any]:
-        nlp = pipeline(recontextualizer={"pretrained": name})
-        nlp(TEXTS[0])
-        return lambda: nlp.get_pipe("recontextualizer")(doc.copy())
-
-    return {"n": len(doc._.events), "ratio": ratio(run("story"), run("recontext"), repeats=2)}
+    """`Collection.add` on 100,000 characters of a novel, against the parser."""
+    text, parser, nlp = locate.find(ALICE).read_text(encoding="utf-8")[:100_000], pipeline(), build_pipeline(_INDEXING)
+    Collection.build({"opening": text[:500]}, nlp)
+    return {"ratio": ratio(partial(Collection.build, {"novel": text}, nlp), partial(parser, text), repeats=2)}
 
 
 def entailment() -> dict[str, Any]:

@@ -2,15 +2,17 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 
 import pytest
-from conftest import ROOT, cli, pipeline, python
+from conftest import ROOT, SAMPLE, cli, pipeline, python
 from next_event_corpus import write_next_event_corpus
 
 from spacy_narrative import make_story
 from spacy_narrative.formats.files import read_json
+from spacy_narrative.formats.stories import read_stories, write_stories
 
 pytestmark = pytest.mark.slow
 
@@ -97,3 +99,30 @@ def test_the_workflow_runs_on_the_sample_and_says_so(project, tmp_path):
     training = project / "corpus/cloze/train.jsonl"
     cli("evaluate", training, "--scorer", weights, "--no-controls", "--output", tmp_path / "fit.json")
     assert read_json(tmp_path / "fit.json")["accuracy"] > 0.75
+
+
+def test_the_manuals_recipe_goes_from_texts_to_a_wheel(tmp_path):
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    (tmp_path / "texts").mkdir()
+    stories = read_stories(SAMPLE)[:24]
+    for story in stories:
+        (tmp_path / "texts" / f"{story.id}.txt").write_text(" ".join([*story.parts, story.endings[story.label]]))
+    write_stories(tmp_path / "endings.jsonl", stories[:16])
+    write_stories(tmp_path / "dev.jsonl", stories[16:])
+    recipe = (ROOT / "docs/training.md").read_text().partition("## From your texts to a wheel")[2].split("```")[1]
+    for command in recipe.replace("\\\n", "").splitlines()[1:]:
+        succeeds(
+            *shlex.split(command)[1:],
+            cwd=tmp_path,
+            env={**NO_CORPORA, "PIP_TARGET": str(tmp_path / "site")} if "pip" in command else NO_CORPORA,
+        )
+    shutil.rmtree(tmp_path / "training")
+    script = """
+import json, spacy, spacy_narrative as sn
+nlp, stories = spacy.load("en_my_stories"), sn.read_stories("../endings.jsonl")
+docs = list(nlp.pipe(sn.make_story(nlp, story.story, story.endings) for story in stories))
+right = sum(doc._.ending_scores[story.label] > 0.5 for doc, story in zip(docs, stories))
+print(json.dumps([right, docs[0]._.events[0].context_weights]))
+"""
+    right, weights = json.loads(succeeds("-c", script, cwd=tmp_path / "site"))
+    assert right >= 13 and weights.startswith("custom-")

@@ -1,10 +1,10 @@
 """`Collection`: many stories, to be searched and compared."""
 
+import dataclasses
 import difflib
 import json
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -41,6 +41,12 @@ def _recontextualizer(nlp: Language) -> Recontextualizer:
     raise PipelineError('A collection needs context vectors. Call nlp.add_pipe("recontextualizer"), or give no nlp.')
 
 
+def _shipped_contexts(data: CollectionData) -> str | None:
+    """A collection keeps to the recontextualizer that it began with."""
+    name = data.weights.get("recontextualizer", "").partition("@")[0]
+    return name if name in Recontextualizer.shipped else None
+
+
 def _check_count(k: int) -> None:
     if not isinstance(k, int | numpy.integer) or k < 1:
         raise InputError(f"k is {k!r}. Ask for 1 or more results.")
@@ -50,7 +56,7 @@ def _with_sketch(data: CollectionData) -> CollectionData:
     if len(data.vectors) <= nearest.EXACT_UP_TO or len(data.sketch):
         return data
     axes, sketch = nearest.sketch_of(data.vectors)
-    return replace(data, axes=axes, sketch=sketch)
+    return dataclasses.replace(data, axes=axes, sketch=sketch)
 
 
 class Collection:
@@ -132,7 +138,8 @@ class Collection:
         def plan(data: CollectionData) -> tuple[Update, Run]:
             update = Update(data, source, reading, folder, replace=replace)
             documents, check = update.new_documents(), data.check_weights
-            return update, Run(documents, settings, processes=processes, ray=ray, nlp=self._nlp, check_weights=check)
+            its_own = dataclasses.replace(settings, contexts=_shipped_contexts(data))
+            return update, Run(documents, its_own, processes=processes, ray=ray, nlp=self._nlp, check_weights=check)
 
         if folder is None:
             update, run = plan(self.data)
@@ -230,8 +237,7 @@ class Collection:
 
     def _phrase_vector(self, phrase: str) -> numpy.ndarray:
         if self._phrase_nlp is None:
-            weights = self.data.weights["recontextualizer"].partition("@")[0]
-            if weights not in Recontextualizer.shipped:
+            if (weights := _shipped_contexts(self.data)) is None:
                 raise PipelineError("This collection was built on weights of your own. Open it with their pipeline.")
             self._phrase_nlp = base_pipeline()
             self._phrase_nlp.add_pipe("recontextualizer", config={"pretrained": weights})

@@ -75,6 +75,7 @@ def extract(
     check_option("--precision", precision, (*PRECISIONS, None))
     as_docs = output is not None and output.suffix.lower() == DOCBIN
     outputs = {"characters": characters, "vectors": vectors, "precision": precision, "as_docs": as_docs}
+    outputs["verb_vectors"] = vectors
     settings = settings_for(pipeline, events=events, kinds=_kinds(kinds), linker=linker, cast=cast, **outputs)
     reading = ReadOptions(text_column, id_column, encoding)
     check_output(output)

@@ -65,12 +65,20 @@ def judge_data(corpus: Path, output: Output) -> None:
 
 
 @step
-def story_data(output: Output, rocstories: int = 4000, tale_words: int = 100_000, plot_words: int = 60_000) -> None:
+def story_data(output: Output, rocstories: int = 30_000, words: int = 150_000) -> None:
     """Gather unlabelled stories for the recontextualizer, none of them like one that it is measured on."""
     from ..training.story_corpus import prepare_stories
 
-    sizes = prepare_stories(output, rocstories, tale_words, plot_words)
+    sizes = prepare_stories(output, rocstories, words)
     say(", ".join(f"{name}: {size:,}" for name, size in sizes.items()))
+
+
+@step
+def distil(corpus: Path, output: Output, passages: int = 8000, epochs: int = 8) -> None:
+    """Fit a recontextualizer's statistics, and teach its small encoder's head to give BERT's verb vectors."""
+    from ..training.distilling import distil
+
+    say(f"Cosine to the teacher: {distil(corpus, output, passages, epochs):.3f}")
 
 
 @step

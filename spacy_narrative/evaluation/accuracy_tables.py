@@ -21,9 +21,9 @@ _CONTEXT_MEASURES = {
     "tale_type": "Tale type",
 }
 _CONTEXT_SYSTEMS = {
-    "training/story/model-last": '`"story"`: the mix',
-    "training/story-masked/model-last": "With attention trained on masked events",
-    "training/story-contrastive/model-last": "With attention trained on contrastive views",
+    "story-attention": '`"story-attention"`',
+    "training/story-distilled": "The same, with its attention untrained",
+    "story": '`"story"`: a fixed mix, on two encoders',
     "recontext": '`"recontext"`',
 }
 _SPEAKER_SYSTEMS = {"linker": '`"linker"`', "cast": "With PDNC's cast", "booknlp": "BookNLP"}
@@ -116,15 +116,18 @@ def _contexts(load: Load) -> str:
     return table(["Accuracy in % (95% interval)", *header], cells)
 
 
+def _figure_one(load: Load) -> str:
+    systems = load("contexts")["figure_one"]
+    cells = [[_CONTEXT_SYSTEMS[name], *map(with_n, figures.values())] for name, figures in systems.items()]
+    return table(["In % (95% interval)", "The cue is attended most", "The same sense is nearer"], cells)
+
+
 def _context_leads(load: Load) -> str:
-    measures = list(_CONTEXT_MEASURES)[:3]
     cells = [
-        [f"{_CONTEXT_SYSTEMS[name]}, {split}", *(lead(system[key]["lead"]) for key in measures)]
+        [split, *(lead(load("contexts")[split]["story"][key]["lead"]) for key in _CONTEXT_MEASURES)]
         for split in ("dev", "test")
-        for name, system in load("contexts")[split].items()
-        if name.startswith("training/story-")
     ]
-    return table(["Lead over the mix, in points", *(_CONTEXT_MEASURES[key] for key in measures)], cells)
+    return table(['Lead of `"story"`, in points', *_CONTEXT_MEASURES.values()], cells)
 
 
 def _mentions(load: Load) -> str:
@@ -185,6 +188,7 @@ ACCURACY_TABLES: dict[str, Callable[[Load], str]] = {
     "speakers": partial(_speakers, _SPEAKER_SYSTEMS, list(_SPEECH)),
     "beside-booknlp": partial(_speakers, {"linker": "spacy_narrative", "booknlp": "BookNLP"}, ["all"]),
     "contexts": _contexts,
+    "figure-one": _figure_one,
     "context-leads": _context_leads,
     "scorers": _scorers,
     "judges": _judges,

@@ -13,7 +13,7 @@ _RATIOS = {
     ("extractor", "tidy"): 'Parser and `"events"` on the sample stories, against the parser alone',
     ("extractor", "wrapped"): "The same on hard-wrapped text",
     ("extractor", "command"): "The same text in the pipeline of `extract --no-characters --events events`",
-    ("contexts", "ratio"): 'From the events of two chapters to context vectors: `"story"`, against `"recontext"`',
+    ("contexts", "ratio"): "`Collection.add` on two thirds of *Alice*, against the parser alone",
 }
 
 

@@ -50,6 +50,10 @@ class Settings:
     cast: Cast | None = None
     """Read already, so that every worker has it, and a run does not resume with another."""
     as_collection: bool = False
+    contexts: str | None = None
+    """The recontextualizer's weights."""
+    verb_vectors: bool = False
+    """Whether `vector` is to be BERT's."""
 
 
 class Result(NamedTuple):
@@ -73,8 +77,8 @@ def build_pipeline(settings: Settings) -> Language:
     wanted: dict[str, dict[str, Any] | None] = {
         "event_extractor": {"pretrained": settings.events, "kinds": list(settings.kinds)},
         "character_linker": {"pretrained": linker} if settings.characters else None,
-        "verb_embedder": {"precision": settings.precision} if settings.vectors or settings.precision else None,
-        "recontextualizer": {} if settings.vectors else None,
+        "verb_embedder": {"precision": settings.precision} if settings.verb_vectors or settings.precision else None,
+        "recontextualizer": {"pretrained": settings.contexts} if settings.vectors else None,
     }
     for factory, config in wanted.items():
         if config is not None and not pipes_made_by(nlp, factory):

@@ -63,3 +63,35 @@ class ClauseVectors(Featurizer):
 
     def unit(self, sentence: Span, vectors: Vectors) -> numpy.ndarray:
         return self.rows(_verb_clauses(sentence), vectors)
+
+
+class VerbRows(Featurizer):
+    """A row for each verb, as `ClauseVectors` and `LayeredClauses` have: its vector."""
+
+    encoder: EncoderSpec
+
+    def __init__(self, encoder: EncoderSpec) -> None:
+        self.encoder, self.key = encoder, f"verb rows {encoder}"
+
+    def parts(self, sentence: Span) -> list[Token]:
+        return verbs(sentence)
+
+    def unit(self, sentence: Span, vectors: Vectors) -> numpy.ndarray:
+        return vectors.of(self.encoder, verbs(sentence))
+
+
+class LayeredClauses(ClauseVectors):
+    """From one encoder: an event's predicate in several layers, then its clause and its sentence in the last."""
+
+    shares_vectors = False
+
+    def __init__(self, encoder: EncoderSpec) -> None:
+        self.encoder, self.key = encoder, f"layered clauses {encoder}"
+        self.layer_width = encoder.width // (1 + len(encoder.lower))
+
+    def needs_of(self, clauses: Sequence[Clause]) -> list[Need]:
+        return [Need(self.encoder, [part for clause in clauses for part in clause])]
+
+    def rows(self, clauses: Sequence[Clause], vectors: Vectors) -> numpy.ndarray:
+        parts = vectors.of(*self.needs_of(clauses)[0]).reshape(len(clauses), len(Clause._fields), self.encoder.width)
+        return numpy.hstack([parts[:, 0], parts[:, 1, -self.layer_width :], parts[:, 2, -self.layer_width :]])

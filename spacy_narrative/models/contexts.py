@@ -26,11 +26,12 @@ class Contextualized(NamedTuple):
     attention: list[dict[int, float]]
     """For each event, its weight on each that it read."""
     story_vector: numpy.ndarray
+    plain: numpy.ndarray | None = None
+    """Each event within its sentence, from a model whose encoder's own vectors are not that."""
 
 
 class ContextModel(Protocol):
     encoder: EncoderSpec
-    """The one that gives each event its `vector`."""
     featurizer: Featurizer
 
     def needs(self, events: Events) -> list[Need]: ...
@@ -46,5 +47,4 @@ class ContextModel(Protocol):
     def learn(self, stories: Sequence[Sentences]) -> float:
         """Add the stories' gradients, and return their loss."""
 
-    def guesses(self, stories: Sequence[Sentences]) -> numpy.ndarray | None:
-        """(2, events, width): its guesses, and what training draws them towards. None if it makes none."""
+    def score(self, stories: Sequence[Sentences]) -> dict[str, float]: ...

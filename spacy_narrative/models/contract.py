@@ -36,6 +36,8 @@ class Featurizer:
     """Names what it computes, for the feature cache."""
     needs_parse = True
     encoder: EncoderSpec | None = None
+    shares_vectors = True
+    """Whether that encoder's vector of a predicate is the event's `vector`."""
 
     def parts(self, sentence: Span) -> Sequence[Part]:
         """Those whose vectors `unit` takes from the encoder."""

@@ -30,6 +30,8 @@ class EncoderSpec:
 
     name: str
     layer: int
+    lower: tuple[int, ...] = ()
+    """Other layers, whose states stand before that one's in each vector."""
 
     @classmethod
     def resolve(cls, name: str, layer: int | None) -> "EncoderSpec":
@@ -46,10 +48,10 @@ class EncoderSpec:
 
     @property
     def width(self) -> int:
-        return int(hub.load_config(self.name).hidden_size)
+        return int(hub.load_config(self.name).hidden_size) * (1 + len(self.lower))
 
     def __str__(self) -> str:
-        return f"{hub.repository(self.name)} (layer {self.layer})"
+        return f"{hub.repository(self.name)} (layer {', '.join(map(str, (*self.lower, self.layer)))})"
 
 
 class Encoded(NamedTuple):
@@ -83,11 +85,11 @@ def _first_layers(name: str, layer: int, precision: str, device: torch.device) -
     return at_precision(model.to(device), precision)
 
 
-def _layer_states(model: Any, layer: int, batch: list[Pieces]) -> Iterator[numpy.ndarray]:
+def _layer_states(model: Any, layers: Sequence[int], batch: list[Pieces]) -> Iterator[numpy.ndarray]:
     """Sequences of one length go together, as padding would change how sums are rounded."""
     for _, alike in groupby(batch, key=len):
         output = model(input_ids=torch.tensor(list(alike), device=model.device), output_hidden_states=True)
-        yield from output.hidden_states[layer].cpu().numpy()
+        yield from torch.cat([output.hidden_states[layer] for layer in layers], dim=2).cpu().numpy()
 
 
 class Encoder:
@@ -105,7 +107,9 @@ class Encoder:
         """With `reuses`, it takes what it can from the output of a pipeline's `transformer`."""
         self.spec, self._reuses = spec, reuses
         self.device, self.is_precision_chosen = device or get_torch_default_device(), precision is not None
-        self.precision = runtime.precision_of(spec.name, precision, int8_by_default, self.device)
+        self.precision = runtime.precision_of(
+            str(spec) if spec.lower else spec.name, precision, int8_by_default, self.device
+        )
         self._model, self._tokenizer = Shared(_first_layers), Shared(hub.load_tokenizer)
 
     def share_models_with(self, other: "Encoder") -> None:
@@ -136,7 +140,7 @@ class Encoder:
         repeats: dict[Pieces, list[int]] = {}
         for i, sentence in enumerate(tokenized):
             repeats.setdefault(tuple(sentence.ids), []).append(i)
-        for doc in sources if self._reuses else ():
+        for doc in sources if self._reuses and not self.spec.lower else ():
             depth = hub.load_config(self.spec.name).num_hidden_layers
             for ids, states in stored_states(doc, self.spec.layer, depth).items():
                 yield from ((i, pool(states, tokenized[i].pooling)) for i in repeats.pop(ids, []))
@@ -149,7 +153,7 @@ class Encoder:
         if windows.pop((), None):
             yield (), numpy.zeros((1, self.spec.width), dtype=numpy.float32)
         parts = sorted(((ids, *part) for ids in windows for part in windows[ids]), key=lambda part: len(part[1]))
-        forward = partial(_layer_states, self.model, self.spec.layer)
+        forward = partial(_layer_states, self.model, (*self.spec.lower, self.spec.layer))
         done: dict[Pieces, list[numpy.ndarray]] = {}
         for (ids, _, kept), states in zip(parts, runtime.run(forward, [part[1] for part in parts], self.precision)):
             done.setdefault(ids, []).append(states[kept])

@@ -19,6 +19,7 @@ DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
 LARGE_NLI_MODEL = "cross-encoder/nli-deberta-v3-large@bab4bc7178836f731dcfd18c06ca9def0a137712"
 READER_ENCODER = "cross-encoder/nli-deberta-v3-xsmall"
 DEFAULT_SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
+SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 FIRST_REVISIONS = {
     "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
     "cross-encoder/nli-deberta-v3-base": "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
@@ -28,9 +29,10 @@ REVISIONS = {
     **FIRST_REVISIONS,
     READER_ENCODER: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
     DEFAULT_SENTENCE_ENCODER: "a50ef00143b4d5391434df20ae11632588ac25be",
+    SMALL_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
-INT8_BY_DEFAULT = (DEFAULT_ENCODER, DEFAULT_SENTENCE_ENCODER, READER_ENCODER)
-"""int8 is the default only where its accuracy has been measured."""
+INT8_BY_DEFAULT = (DEFAULT_ENCODER, DEFAULT_SENTENCE_ENCODER, READER_ENCODER, f"{SMALL_ENCODER} (layer 2, 4, 6)")
+"""int8 is the default only where its accuracy has been measured: for these encoders, or these layers of one."""
 _FILES = ["config.json", "model*.safetensors*", "*token*.json", "vocab.*", "merges.txt", "*.model"]
 _TOKENIZERS = ("tokenizer.json", "vocab.txt", "merges.txt")
 _TENSORS, _INDEX = "model.safetensors", "model.safetensors.index.json"

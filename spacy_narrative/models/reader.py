@@ -1,8 +1,6 @@
 """The reader as a thinc model: windows of words in, an analysis of each word out."""
 
 from collections.abc import Iterator, Sequence
-from copy import deepcopy
-from functools import partial
 from itertools import accumulate, chain, islice, pairwise
 from typing import Any, NamedTuple
 
@@ -57,11 +55,6 @@ class Labelled(NamedTuple):
 @torch.inference_mode(False)  # it is loaded once, and may be trained through later
 def _load_base(name: str, frozen: int, precision: str, device: torch.device) -> Deberta:
     return at_precision(Deberta(hub.load_deberta(name, device), frozen), precision)
-
-
-def _int8_copy(reader: Reader) -> Reader:
-    tensors = {id(tensor): tensor for tensor in reader.parameters()}  # these need no copying
-    return at_precision(deepcopy(reader, tensors), "int8")
 
 
 def _pieces(tokenizer: Tokenizer, word: str) -> list[int]:
@@ -127,10 +120,6 @@ class ReaderModel(TorchModel):
         super().__init__(module, self._collate, encoder_name=encoder_name)
         self._published, self._frozen = encoder, frozen
         self._base, self._tokenizer = Shared(_load_base), Shared(hub.load_tokenizer)
-        self.weights_changed()
-
-    def weights_changed(self) -> None:
-        self._in_int8 = Shared(partial(_int8_copy))  # a new function, so that no earlier copy is found
 
     def _collate(self, batch: Sequence[Labelled], is_train: bool) -> tuple[Any, ...]:
         pieces = _word_pieces(self._tokenizer(self._published), [window for window, _ in batch])
@@ -139,8 +128,7 @@ class ReaderModel(TorchModel):
 
     def analyse(self, windows: Sequence[Window], precision: str) -> Iterator[tuple[Analysis, numpy.ndarray]]:
         """Each window's analysis, and its states: (words, twice the encoder's width)."""
-        reader, base = module_of(self).eval(), self._base(self._published, self._frozen, precision, self.device)
-        reader = self._in_int8(reader) if precision == "int8" else reader
+        reader, base = self.at(precision), self._base(self._published, self._frozen, precision, self.device)
         pieces = _word_pieces(self._tokenizer(self._published), windows)
 
         def forward(batch: list[int]) -> Iterator[tuple[Analysis, numpy.ndarray]]:

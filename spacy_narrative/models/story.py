@@ -1,4 +1,4 @@
-"""The recontextualizer's story model: fitting it, and running it over a text of any length."""
+"""The recontextualizer's models that read an event's whole scene, in a text of any length."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -9,30 +9,34 @@ import torch
 from sklearn.preprocessing import normalize
 from spacy.tokens import Token
 from spacy.util import minibatch
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model
 
-from ..errors import InputError, PipelineError, check_option
-from ..nn.scene_mix import SceneMix, Scenes
-from ..nn.story import StoryNetwork, matching_loss
+from ..errors import InputError, PipelineError
+from ..nn.scene_mix import SceneMix, StoryNetwork
+from ..nn.scenes import Scenes
+from ..nn.story_attention import StoryAttention
 from . import hub, plot_words
-from .clauses import Clause, ClauseVectors, clause_of
+from .clauses import Clause, ClauseVectors, LayeredClauses, clause_of
 from .contexts import Contextualized, Events, Sentences
 from .encoder import EncoderSpec
+from .runtime import side_by_side
 from .vectors import Need, Vectors
-from .wrapping import TorchModel, architecture, module_of, to_numpy
+from .wrapping import TorchModel, architecture, module_of
 
+_ONLY_RUNS = 'Story.v1 can no longer be trained. Use spacy_narrative.StoryAttention.v1, or "story-attention".'
 _EVENTS_AT_ONCE = 256
-_STORIES_AT_ONCE = 32
-# BLAS splits the sums of a very short matrix between threads, so its rounding would depend on their number.
-_FEWEST_EVENTS = 40
+_STORIES_AT_ONCE, _STORIES_TO_FIT = 64, 4000
 
 
-def _collate(stories: Sequence[numpy.ndarray], is_train: bool) -> tuple[Any, ...]:
-    sections = numpy.repeat(numpy.arange(len(stories)), list(map(len, stories)))
-    return numpy.concatenate(stories, dtype=numpy.float32), sections
+def _collate(stories: Sequence[Sentences], is_train: bool) -> tuple[Any, ...]:
+    """The events' rows, and the story and the sentence of each."""
+    units = [(number, place, unit) for number, story in enumerate(stories) for place, unit in enumerate(story)]
+    numbers, places, tables = zip(*units)
+    lengths = list(map(len, tables))
+    return numpy.concatenate(tables, dtype=numpy.float32), numpy.repeat(numbers, lengths), numpy.repeat(places, lengths)
 
 
-def _joined(parts: Sequence[numpy.ndarray]) -> numpy.ndarray:
+def _joined(parts: Iterable[numpy.ndarray]) -> numpy.ndarray:
     """A unit vector to which each part gives an equal length."""
     return numpy.asarray(normalize(numpy.hstack([normalize(part[None]) for part in parts]))[0])
 
@@ -52,45 +56,22 @@ def _clauses(events: Events) -> list[Clause]:
     return [clause_of(token, events.text.sentence_of(token), verbs) for token in events.predicates]
 
 
-def _event_rows(stories: Sequence[Sentences]) -> list[numpy.ndarray]:
-    return [numpy.concatenate(sentences) for sentences in stories if sum(map(len, sentences)) > 1]
+class SceneModel(TorchModel):
+    """A `ContextModel` that can only be run."""
 
-
-class StoryModel(TorchModel):
-    """A `ContextModel`. Its own input is stories, each as its events' rows, as for `StoryNetwork.forward`."""
-
-    def __init__(self, network: StoryNetwork, clauses: ClauseVectors) -> None:
+    def __init__(self, network: StoryNetwork | StoryAttention, clauses: ClauseVectors) -> None:
+        if network.reach < 1:
+            raise PipelineError(f"reach is {network.reach}. Set it to 1 or more.")
         super().__init__(network, _collate, featurizer=clauses, encoder_name=str(clauses.encoder))
         self.clauses = clauses
 
     def needs(self, events: Events) -> list[Need]:
         return self.clauses.needs_of(_clauses(events))
 
-    def start_from(self, stories: Sequence[Sentences], texts: Sequence[str]) -> None:
-        """The whitening, the principal axes and the rarity of words."""
-        mix, tables = module_of(self).mix, _event_rows(stories)
-        if (count := sum(map(len, tables))) <= max(mix.widths):
-            raise InputError(f"The stories have {count:,} events, and whitening needs over {max(mix.widths):,}.")
-        mix.fit([tuple(map(self.tensor, _collate(batch, True))) for batch in minibatch(tables, _STORIES_AT_ONCE)])
-        module_of(self).rarity.copy_(torch.from_numpy(plot_words.rarities(texts)))
-
-    def learn(self, stories: Sequence[Sentences]) -> float:
-        if module_of(self).block is None or not (tables := _event_rows(stories)):
-            return 0.0
-        output, backprop = self.begin_update(tables)
-        loss = matching_loss(pairs := xp2torch(output, requires_grad=True))
-        backprop(torch2xp(torch.autograd.grad(loss, pairs)[0]))
-        return float(loss.detach())
-
-    def guesses(self, stories: Sequence[Sentences]) -> numpy.ndarray | None:
-        if module_of(self).block is None or not (tables := _event_rows(stories)):
-            return None
-        return numpy.concatenate([to_numpy(self, self.predict([rows])) for rows in tables], axis=1)
-
     @torch.inference_mode()
     def alone(self, events: Events, vectors: Vectors) -> numpy.ndarray:
-        mix, rows = module_of(self).mix, self.clauses.rows(_clauses(events), vectors)
-        return numpy.asarray(mix.alone(mix.whiten(self.tensor(rows))).cpu().numpy())
+        rows = self.tensor(self.clauses.rows(_clauses(events), vectors))
+        return numpy.asarray(module_of(self).eval().alone(rows).cpu().numpy())
 
     def contextualize(self, events: Events, vectors: Vectors) -> Contextualized:
         text, predicates, is_verb = events
@@ -98,29 +79,104 @@ class StoryModel(TorchModel):
         rows = self.clauses.rows(_clauses(events), vectors)
         return self.contextualize_rows(rows, chapters, is_verb, chain.from_iterable(text.paragraphs))
 
-    @torch.inference_mode()
     def contextualize_rows(
         self, rows: numpy.ndarray, sections: numpy.ndarray, is_verb: numpy.ndarray, words: Iterable[Token]
     ) -> Contextualized:
         """Each array has a row for each event of one text. No event reads another section's."""
         network = module_of(self).eval()
-        vectors, attention = numpy.empty((len(rows), network.mix.axes.shape[1]), numpy.float32), []
-        total = numpy.zeros(rows.shape[1], numpy.float32)
-        for part, read in _chunks(is_verb, network.mix.reach):
-            padding = max(0, _FEWEST_EVENTS - (read.stop - read.start))
-            table = self.tensor(numpy.pad(rows[read], ((0, padding), (0, 0))))
-            parts, verbs = (self.tensor(numpy.pad(column[read], (0, padding))) for column in (sections, is_verb))
-            whitened = network.mix.whiten(table)
-            contexts = network.contexts(whitened, Scenes.of(parts, verbs, network.mix.reach))
-            kept = slice(part.start - read.start, part.stop - read.start)
-            vectors[part], weights = (result[kept].cpu().numpy() for result in contexts)
-            total += whitened[kept].cpu().numpy()[is_verb[part] | ~is_verb.any()].sum(axis=0)
+
+        def forward(chunks: list[tuple[slice, slice]]) -> Iterator[tuple[numpy.ndarray, ...]]:
+            [(part, read)] = chunks
+            table, kept = self.tensor(rows[read]), slice(part.start - read.start, part.stop - read.start)
+            scenes = Scenes.of(self.tensor(sections[read]), self.tensor(is_verb[read]), network.reach)
+            yield tuple(
+                each[kept].cpu().numpy() for each in (*network.contexts(table, scenes), network.plot_parts(table))
+            )
+
+        chunks, vectors = list(_chunks(is_verb, network.reach)), numpy.empty((len(rows), network.width), numpy.float32)
+        attention, totals = [], []
+        for (part, read), (vectors[part], weights, plot) in zip(chunks, side_by_side(forward, ([c] for c in chunks))):
+            totals.append(plot[is_verb[part] | ~is_verb.any()].sum(axis=0))
             for row in weights:
                 others = row.nonzero()[0]
                 attention.append(dict(zip((others + read.start).tolist(), row[others].tolist())))
-        means = _joined(numpy.split(total[network.mix.widths[0] :], len(Clause._fields)))
         content = plot_words.weighted_words(words, network.rarity.cpu().numpy())
-        return Contextualized(vectors, attention, _joined([means, content]))
+        return Contextualized(vectors, attention, _joined([_joined(numpy.sum(totals, axis=0)), content]))
+
+    def start_from(self, stories: Sequence[Sentences], texts: Sequence[str]) -> None:
+        raise PipelineError(_ONLY_RUNS)
+
+    def learn(self, stories: Sequence[Sentences]) -> float:
+        raise PipelineError(_ONLY_RUNS)
+
+    def score(self, stories: Sequence[Sentences]) -> dict[str, float]:
+        return {}
+
+
+class AttentionModel(SceneModel):
+    """As a thinc model, it maps stories to the loss and the accuracy of telling their events apart."""
+
+    def contextualize_rows(
+        self, rows: numpy.ndarray, sections: numpy.ndarray, is_verb: numpy.ndarray, words: Iterable[Token]
+    ) -> Contextualized:
+        network = self.at(
+            "int8" if self.device.type == "cpu" else "float32"
+        )  # in which no row affects another's digits
+
+        def forward(batch: list[numpy.ndarray]) -> Iterator[numpy.ndarray]:
+            whitened = zip(*(network.whiten(row) for row in self.tensor(numpy.stack(batch)).split(1)))
+            yield network.word(network.word_inputs(list(map(torch.cat, whitened)))).cpu().numpy()
+
+        plain = numpy.concatenate(list(side_by_side(forward, minibatch(rows, _EVENTS_AT_ONCE))))
+        return super().contextualize_rows(rows, sections, is_verb, words)._replace(plain=plain)
+
+    def start_from(self, stories: Sequence[Sentences], texts: Sequence[str]) -> None:
+        """The whitening, the principal axes and the rarity of words."""
+        network, sample = module_of(self), stories[:_STORIES_TO_FIT]
+        if (count := sum(len(unit) for story in sample for unit in story)) <= network.width:
+            raise InputError(
+                f"The texts have {count:,} events, and a new model needs over {network.width:,}. Give it more, or go "
+                'on from the weights "story-attention".'
+            )
+        network.fit_whitenings(self.tensor(_collate(sample, True)[0]))
+        network.rarity.copy_(torch.from_numpy(plot_words.rarities(texts)))
+        self.fit_axes(sample)
+
+    def fit_axes(self, stories: Sequence[Sentences]) -> None:
+        batches = (_collate(batch, True)[:2] for batch in _with_events(stories[:_STORIES_TO_FIT]))
+        module_of(self).eval().fit_axes(tuple(map(self.tensor, batch)) for batch in batches)
+
+    def learn(self, stories: Sequence[Sentences]) -> float:
+        if not any(len(unit) for story in stories for unit in story):
+            return 0.0
+        (loss, _), backprop = self.begin_update(stories)
+        backprop(self.ops.asarray1f([1.0, 0.0]))
+        return float(loss)
+
+    def score(self, stories: Sequence[Sentences]) -> dict[str, float]:
+        accuracies = [float(self.predict(batch)[1]) for batch in _with_events(stories)]
+        return {"same_story_accuracy": float(numpy.mean(accuracies))} if accuracies else {}
+
+
+def _with_events(stories: Sequence[Sentences]) -> Iterator[list[Sentences]]:
+    batches: Iterator[list[Sentences]] = minibatch(
+        (story for story in stories if any(map(len, story))), _STORIES_AT_ONCE
+    )
+    return batches
+
+
+@architecture("spacy_narrative.StoryAttention.v1")
+def build_story_attention(
+    encoder: str = hub.SMALL_ENCODER, width: int = 768, reach: int = 40, dropout: float = 0.1
+) -> Model:
+    """A vector for each event within its sentence, from one small encoder, and then attention over the events.
+
+    reach: how many verb events an event reads on each side.
+    """
+    top = EncoderSpec.resolve(encoder, -1)
+    clauses = LayeredClauses(EncoderSpec(top.name, top.layer, (top.layer // 3, 2 * top.layer // 3)))
+    network = StoryAttention(layer_width=top.width, width=width, reach=reach, words=plot_words.BUCKETS, dropout=dropout)
+    return AttentionModel(network, clauses)
 
 
 @architecture("spacy_narrative.Story.v1")
@@ -134,18 +190,10 @@ def build_story(
     share: float = 0.2,
     dropout: float = 0.1,
 ) -> Model:
-    """An event's verb, clause and sentence, mixed with those of its scene.
-
-    reach: how many verb events an event reads on each side.
-    objective: "masked" or "contrastive" adds attention that is trained so, at the length `share` beside the mix's 1.
-    """
-    if objective is not None:
-        check_option("objective", objective, ("masked", "contrastive"))
-    if reach < 1:
-        raise PipelineError(f"reach is {reach}. Set it to 1 or more.")
+    """That of the weights "story", and of the pipelines that were saved with version 0.1."""
     clauses = ClauseVectors(EncoderSpec.resolve(encoder, layer), EncoderSpec.resolve(sentence_encoder, -1))
     mix = SceneMix(
         word_width=clauses.encoder.width, sentence_width=clauses.sentence_encoder.width, width=width, reach=reach
     )
     network = StoryNetwork(mix, words=plot_words.BUCKETS, objective=objective, share=share, dropout=dropout)
-    return StoryModel(network, clauses)
+    return SceneModel(network, clauses)

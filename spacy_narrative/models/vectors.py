@@ -15,6 +15,8 @@ from .encoder import Encoded, Encoder, EncoderSpec
 
 Part: TypeAlias = Token | Span | tuple[Token, ...]
 """A word, a whole sentence, or the mean of some words of one sentence, in a draft's tidy text."""
+DISTILLED = "distilled into"
+"""Begins the `encoder` of a vector that is a recontextualizer's own. No other model reads those."""
 
 
 class Need(NamedTuple):
@@ -92,7 +94,7 @@ def encode(
 
 def check_encoder(draft: Draft, spec: EncoderSpec, user: str) -> None:
     for _, record in storage.find(draft.source, VECTOR):
-        if record["encoder"] != str(spec):
+        if record["encoder"] != str(spec) and not record["encoder"].startswith(DISTILLED):
             raise ModelError(
                 f"The weights of {user} were trained on {spec}, but the events' vectors come from "
                 f"{record['encoder']}. Give verb_embedder the same encoder and layer, or train new weights."

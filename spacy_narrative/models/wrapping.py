@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from functools import partial, wraps
 from itertools import chain
 from typing import Any, ParamSpec
@@ -13,9 +14,10 @@ from spacy.util import registry
 from thinc.api import ArgsKwargs, Model, PyTorchShim
 from thinc.layers.pytorchwrapper import convert_pytorch_default_outputs, forward
 
+from ..nn.precision import at_precision
 from .contract import Choice, Featurizer
 from .encoder import EncoderSpec
-from .sharing import guard_forks
+from .sharing import Shared, guard_forks
 
 P = ParamSpec("P")
 Collate = Callable[[Any, bool], tuple[Any, ...]]
@@ -62,6 +64,7 @@ class TorchModel(Model):
         super().__init__("pytorch", forward, attrs=converters, shims=[shim], dims={"nI": None, "nO": None})
         self._featurizer, self.encoder_name, self.fit = featurizer, encoder_name, fit
         self.encoder = encoder or (featurizer.encoder if featurizer else None)
+        self.weights_changed()
 
     @property
     def device(self) -> torch.device:
@@ -72,8 +75,13 @@ class TorchModel(Model):
     def tensor(self, array: numpy.ndarray) -> torch.Tensor:
         return torch.from_numpy(array).to(self.device)
 
+    def at(self, precision: str) -> Any:
+        """The module, ready to predict. In int8 it is a copy, which is made once."""
+        module = module_of(self).eval()
+        return self._in_int8(module) if precision == "int8" else module
+
     def weights_changed(self) -> None:
-        """Drop what was worked out from the earlier ones."""
+        self._in_int8 = Shared(partial(_int8_copy))  # a new function, so that no earlier copy is found
 
     @property
     def featurizer(self) -> Featurizer:
@@ -113,6 +121,11 @@ def module_of(model: Model) -> Any:
 
 def to_numpy(model: Model, array: Any) -> numpy.ndarray:
     return numpy.asarray(model.ops.to_numpy(array))
+
+
+def _int8_copy(module: torch.nn.Module) -> torch.nn.Module:
+    tensors = {id(tensor): tensor for tensor in chain(module.parameters(), module.buffers())}  # they need no copying
+    return at_precision(deepcopy(module, tensors), "int8")
 
 
 def _convert_inputs(collate: Collate, model: TorchModel, inputs: Any, is_train: bool) -> tuple[ArgsKwargs, Callable]:

@@ -1,13 +1,12 @@
-"""Events within their scenes, as a fixed mix of whitened vectors."""
-
-import math
-from collections.abc import Sequence
-from typing import NamedTuple
+"""The network of the weights "story": a fixed mix of whitened vectors. Stored collections and pipelines need it."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import normalize
 
+from .scenes import Contexts, Scenes, Whitening
+
+_HEADS, _HEAD_WIDTH = 4, 64
 SHARES = {
     "word": 1.0,
     "predicate": 0.35,
@@ -25,44 +24,6 @@ _POWERS = (0.3, 0.4, 0.1, 0.1)
 _DECAY = 0.7
 
 
-class Scenes(NamedTuple):
-    """Who may read whom. Both are (events, events), with a row for each reader."""
-
-    reads: Tensor
-    distances: Tensor
-    """In verb events, negative for those that came before."""
-
-    @classmethod
-    def of(cls, sections: Tensor, is_verb: Tensor, reach: int) -> "Scenes":
-        """An event reads itself, and the verbs of its section that are within reach."""
-        ranks = is_verb.cumsum(0) + 0.5 * ~is_verb
-        distances = ranks - ranks[:, None]
-        reads = (sections == sections[:, None]) & is_verb & (distances.abs() <= reach)
-        return cls(reads | torch.eye(len(reads), dtype=torch.bool, device=reads.device), distances)
-
-
-class Whitening(nn.Module):
-    """x -> unit((x - mean) C^-power), where C is the covariance."""
-
-    mean: Tensor
-    matrix: Tensor
-
-    def __init__(self, width: int, power: float) -> None:
-        super().__init__()
-        self.power = power
-        self.register_buffer("mean", torch.zeros(width))
-        self.register_buffer("matrix", torch.eye(width))
-
-    def fit(self, rows: Tensor) -> None:
-        variances, axes = torch.linalg.eigh(torch.cov(rows.T).double())
-        self.mean.copy_(rows.mean(0))
-        # Layer norm leaves one axis with no variance.
-        self.matrix.copy_(axes * (variances.clamp(min=0) / variances.mean() + 1e-3) ** -self.power)
-
-    def forward(self, rows: Tensor) -> Tensor:
-        return normalize((rows - self.mean) @ self.matrix, dim=-1)
-
-
 class SceneMix(nn.Module):
     """An event's own vectors beside means over its scene, each at its length in `SHARES`, on their principal axes."""
 
@@ -73,17 +34,6 @@ class SceneMix(nn.Module):
         self.reach, self.widths = reach, [word_width, *[sentence_width] * 3]
         self.whitenings = nn.ModuleList(map(Whitening, self.widths, _POWERS))
         self.register_buffer("axes", torch.eye(word_width + 7 * sentence_width + 2, width))
-
-    def fit(self, batches: Sequence[tuple[Tensor, Tensor]]) -> None:
-        """Each batch has some stories' rows, and the story of each row."""
-        for whitening, columns in zip(self.whitenings, torch.cat([rows for rows, _ in batches]).split(self.widths, 1)):
-            whitening.fit(columns)  # type: ignore[operator]
-        moments = self.axes.new_zeros(len(self.axes), len(self.axes))
-        for rows, sections in batches:
-            scenes = Scenes.of(sections, torch.ones_like(sections, dtype=torch.bool), self.reach)
-            joined, _ = self.joined(self.whiten(rows), scenes)
-            moments.addmm_(joined.T, joined)
-        self.axes.copy_(torch.linalg.eigh(moments).eigenvectors.flip(1)[:, : self.axes.shape[1]])
 
     def alone(self, whitened: Tensor) -> Tensor:
         """(events, width): the mix of each event's verb and clause, with nothing of its scene."""
@@ -108,14 +58,63 @@ class SceneMix(nn.Module):
         parts |= {"clause": clause - usual_clause, "sentence": sentence - usual_sentence}
         for name in ("near", "before", "after"):
             parts[name] = heads[name] @ clause - heads[name].sum(1, keepdim=True) * usual_clause
-        parts = {name: normalize(part, dim=1) for name, part in parts.items()} | {"position": self._position(scenes)}
+        parts = {name: normalize(part, dim=1) for name, part in parts.items()} | {
+            "position": scenes.position(self.reach)
+        }
         itself = torch.eye(len(reads), device=reads.device)
         attention = sum((share**2 * heads.get(name, itself) for name, share in SHARES.items()), 0 * itself)
         return torch.cat([share * parts[name] for name, share in SHARES.items()], 1), attention
 
-    def _position(self, scenes: Scenes) -> Tensor:
-        """A point on a half circle, from first to last. It fades to nothing where neither end is within reach."""
-        before, after = ((scenes.reads & side).sum(1) for side in (scenes.distances < 0, scenes.distances > 0))
-        angle = math.pi * (before + 0.5) / (before + after + 1)
-        strength = 1 - (torch.minimum(before, after) / self.reach) ** 4
-        return torch.stack([angle.cos(), angle.sin()], 1) * strength[:, None]
+
+class SceneAttention(nn.Module):
+    """What the other events of its scene lead one to expect of an event. It never sees the event itself."""
+
+    def __init__(self, *, inputs: int, width: int, reach: int, dropout: float) -> None:
+        super().__init__()
+        inner = _HEADS * _HEAD_WIDTH
+        self.reach = reach
+        self.embed = nn.Sequential(nn.Dropout(dropout), nn.Linear(inputs, inner), nn.LayerNorm(inner))
+        self.query, self.key_and_value = nn.Linear(inner, inner), nn.Linear(inner, 2 * inner)
+        self.distances = nn.Parameter(torch.zeros(_HEADS, 2 * reach + 1))
+        self.output = nn.Sequential(nn.Linear(inner, 2 * inner), nn.GELU(), nn.Linear(2 * inner, width))
+
+    def forward(self, whitened: Tensor, scenes: Scenes) -> Contexts:
+        """Both parts are zero for an event that is alone."""
+        others = scenes.reads & (scenes.distances != 0)
+        events = self.embed(whitened)
+        queries = self.query(normalize(others.float(), p=1, dim=1) @ events).unflatten(1, (_HEADS, -1)).transpose(0, 1)
+        keys, values = self.key_and_value(events).unflatten(1, (2, _HEADS, -1)).permute(1, 2, 0, 3)
+        steps = scenes.distances.sign() * scenes.distances.abs().ceil().clamp(max=self.reach)
+        scores = queries @ keys.mT * _HEAD_WIDTH**-0.5 + self.distances[:, steps.long() + self.reach]
+        weights = scores.masked_fill(~others, -1e9).softmax(-1) * others
+        expected = normalize(self.output((weights @ values).transpose(0, 1).flatten(1)), dim=1)
+        return Contexts(expected * others.any(1, keepdim=True), weights.mean(0))
+
+
+class StoryNetwork(nn.Module):
+    """vector = unit(mix + share · attention), or with no `objective` the mix alone."""
+
+    rarity: Tensor
+    """Of words, for the story's own vector."""
+
+    def __init__(self, mix: SceneMix, *, words: int, objective: str | None, share: float, dropout: float) -> None:
+        super().__init__()
+        self.register_buffer("rarity", torch.ones(words))
+        self.mix, self.share, self.reach, self.width = mix, share, mix.reach, mix.axes.shape[1]
+        sizes = {"inputs": sum(mix.widths), "width": mix.axes.shape[1], "reach": mix.reach}
+        self.block = SceneAttention(**sizes, dropout=dropout) if objective else None
+
+    def plot_parts(self, rows: Tensor) -> Tensor:
+        return self.mix.whiten(rows)[:, self.mix.widths[0] :].unflatten(1, (3, -1))
+
+    def alone(self, rows: Tensor) -> Tensor:
+        return self.mix.alone(self.mix.whiten(rows))
+
+    def contexts(self, rows: Tensor, scenes: Scenes) -> Contexts:
+        joined, attention = self.mix.joined(whitened := self.mix.whiten(rows), scenes)
+        vectors, attention = normalize(joined @ self.mix.axes, dim=1), normalize(attention, p=1, dim=1)
+        if self.block is None:
+            return Contexts(vectors, attention)
+        expected, weights = self.block(whitened, scenes)
+        attention = normalize(attention + self.share**2 * weights, p=1, dim=1)
+        return Contexts(normalize(vectors + self.share * expected, dim=1), attention)

@@ -17,17 +17,19 @@ from ..annotations.stories import get_endings
 from ..errors import InputError, ModelError, PipelineError, check_option
 from ..extraction.draft import Draft
 from ..extraction.parsing.components import check_parsed
+from ..models.context_scorer import CONTEXT_SCORER
 from ..models.contract import Choice
 from ..models.entailment import PRECISIONS
 from ..models.fingerprints import fingerprint
 from ..models.vectors import Need, Vectors, check_encoder, encode
-from ..models.weights import Weights
+from ..models.weights import SHIPPED, Weights
 from ..models.wrapping import TorchModel, to_numpy
 from .featurizing import text_units
 from .pretrained import PretrainedPipe
 from .samples import sample_of
 
 _CHOICES_AT_ONCE, _VARIANTS_AT_ONCE = 32, 4
+_SCENE_MODELS = "spacy_narrative.Story"
 
 
 class Verdict(NamedTuple):
@@ -70,10 +72,24 @@ class EndingScorer(PretrainedPipe):
         model.precision = self.dense_precision
         return model
 
+    def overrules_config(self, weights: Weights) -> bool:
+        is_recontext = self.built.config["@architectures"].startswith("spacy_narrative.ReContext")
+        return is_recontext and weights.meta["model"]["@architectures"] == CONTEXT_SCORER
+
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
         if weights.meta["component"] != "ending_scorer":  # a recontextualizer's can only start off training
             raise ModelError(f"{self.pretrained} holds a recontextualizer, which scores no endings. Train a scorer.")
         return super().architecture_for(weights)
+
+    def pretrained_weights(self, name: str) -> Weights:
+        """Those of a recontextualizer that reads whole scenes start a scorer on its context vectors."""
+        weights = super().pretrained_weights(str(SHIPPED / name) if name in ("story-attention", "story") else name)
+        settings = dict(weights.meta["model"])
+        if weights.meta["component"] == "recontextualizer" and settings["@architectures"].startswith(_SCENE_MODELS):
+            base = settings.pop("@architectures")
+            weights.meta["model"] = {"@architectures": CONTEXT_SCORER, "base": base, "settings": settings}
+            weights.tensors = {f"network.{key}": tensor for key, tensor in weights.tensors.items()}
+        return weights
 
     def logits(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
         """The model's scores for each choice, before calibration."""
@@ -106,7 +122,7 @@ class EndingScorer(PretrainedPipe):
         featurizer = self.loaded().featurizer
         if featurizer.needs_parse:
             check_parsed([draft.source], self.name)
-            if featurizer.encoder is not None:
+            if featurizer.encoder is not None and featurizer.shares_vectors:
                 check_encoder(draft, featurizer.encoder, self.name)
         return featurizer.needs(draft)
 
@@ -158,7 +174,7 @@ class EndingScorer(PretrainedPipe):
             sentences=output.sentences,
         )
         draft.set_value(judgements.EXTENSION, judgement)
-        if output and self.built.encoder and self.built.featurizer.needs_parse:
+        if output and self.built.encoder and self.built.featurizer.needs_parse and self.built.featurizer.shares_vectors:
             vectors.keep(self.built.encoder)
 
     def _by_sentence(self, variant: Callable[[int], Choice], numbers: Sequence[int], task: str) -> list[numpy.ndarray]:

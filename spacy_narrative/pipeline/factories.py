@@ -66,7 +66,7 @@ def make_verb_embedder(nlp: Language, name: str, encoder: str, layer: int | None
     default_config=_WEIGHTS,
     assigns=["doc._.events", "doc._.story_vector", *_PARSE],
     retokenizes=True,
-    default_score_weights={"reconstruction_cosine": 1.0},
+    default_score_weights={"reconstruction_cosine": 0.5, "same_story_accuracy": 0.5},
 )
 def make_recontextualizer(nlp: Language, name: str, model: Model | None, pretrained: str | None) -> Any:
     from .recontextualizer import Recontextualizer

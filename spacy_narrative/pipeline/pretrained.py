@@ -62,7 +62,7 @@ class PretrainedPipe(Component, TrainablePipe):
                 )
             with _LOADING:
                 if not self.meta:
-                    self._load(self._pretrained_weights(self.pretrained))
+                    self._load(self.pretrained_weights(self.pretrained))
                     self._weights_name = self.pretrained if self.pretrained in self.shipped else None
         return self.built
 
@@ -89,7 +89,7 @@ class PretrainedPipe(Component, TrainablePipe):
         if self.pretrained is None:
             self.meta = {"language": self.nlp.lang}
         else:
-            self._load(self._pretrained_weights(self.pretrained), whole=False)
+            self._load(self.pretrained_weights(self.pretrained), whole=False)
 
     def update(
         self,
@@ -119,7 +119,11 @@ class PretrainedPipe(Component, TrainablePipe):
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
         return dict(weights.meta["model"])
 
-    def _pretrained_weights(self, name: str) -> Weights:
+    def overrules_config(self, weights: Weights) -> bool:
+        """Whether the weights' own architecture takes the place of the one in the config."""
+        return False
+
+    def pretrained_weights(self, name: str) -> Weights:
         return Weights.from_disk(find_weights(name, self.shipped, self.components))
 
     def _load(self, weights: Weights, *, whole: bool = True, rebuild: bool = False) -> None:
@@ -152,6 +156,8 @@ class PretrainedPipe(Component, TrainablePipe):
         """The config's model, or else the weights' own, on the revisions that they were trained on."""
         given = self.model if isinstance(self.model, TorchModel) and not rebuild else None
         config = self.architecture_for(weights) if given is None else given.config
+        if given is not None and self.overrules_config(weights):
+            given, config = None, weights.meta["model"]
         revisions = weights.meta.get("revisions", hub.FIRST_REVISIONS)
         pinned = config | {setting: hub.pinned(name, revisions) for setting, name in _encoders_in(config).items()}
         try:

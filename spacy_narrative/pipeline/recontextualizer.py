@@ -12,13 +12,14 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..annotations import storage
-from ..annotations.records import CONTEXT, EVENT, STORY, ContextRecord, StoryRecord, pack_weights
+from ..annotations.records import CONTEXT, EVENT, STORY, VECTOR, ContextRecord, StoryRecord, VectorRecord, pack_weights
 from ..errors import InputError, ModelError
 from ..extraction.draft import Draft
 from ..extraction.parsing.components import check_parsed
+from ..models.context_scorer import CONTEXT_SCORER
 from ..models.contexts import ContextModel, Contextualized, Events, Sentences
 from ..models.fingerprints import fingerprint
-from ..models.vectors import Need, Vectors, check_encoder, encode
+from ..models.vectors import DISTILLED, Need, Vectors, check_encoder, encode
 from ..models.weights import Weights
 from .pretrained import PretrainedPipe
 from .reads_events import ReadsEvents
@@ -31,7 +32,16 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
     """Sets each event's `context_vector`, its vector among the events around it, and `doc._.story_vector`."""
 
     components = ("recontextualizer", "ending_scorer")
-    shipped = ("story", "recontext")
+    shipped = ("story-attention", "story", "recontext")
+
+    def pretrained_weights(self, name: str) -> Weights:
+        """A scorer on context vectors holds the whole recontextualizer that it was built on."""
+        weights = super().pretrained_weights(name)
+        if (config := weights.meta["model"])["@architectures"] == CONTEXT_SCORER:
+            base = {"@architectures": config["base"], **config["settings"]}
+            weights.meta |= {"component": "recontextualizer", "model": base}
+            weights.tensors = {key.removeprefix("network."): tensor for key, tensor in weights.tensors.items()}
+        return weights
 
     def architecture_for(self, weights: Weights) -> dict[str, Any]:
         """The block alone, where the weights are those of an ending scorer that is built on one."""
@@ -39,7 +49,7 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
         if weights.meta["component"] == "recontextualizer":
             return dict(config)
         if not config["@architectures"].startswith("spacy_narrative.ReContext"):
-            raise ModelError(f'{self.pretrained} has no Re-Context block for {self.name}. Use "story" or "recontext".')
+            raise ModelError(f'{self.pretrained} has no Re-Context block for {self.name}. Use "story-attention".')
         settings = inspect.signature(registry.architectures.get(_BLOCK)).parameters
         return {"@architectures": _BLOCK, **{name: config[name] for name in settings if name in config}}
 
@@ -49,7 +59,8 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
         return model
 
     def needs(self, draft: Draft) -> list[Need]:
-        check_encoder(draft, self._context_model.encoder, self.name)
+        if self._context_model.featurizer.shares_vectors:
+            check_encoder(draft, self._context_model.encoder, self.name)
         return self._context_model.needs(_events(draft)) if draft.has(EVENT) else []
 
     def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterator[Contextualized | None]:
@@ -60,8 +71,13 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
         draft.clear(STORY)
         if output is None:
             return
-        vectors.keep(self._context_model.encoder)
         predicates, name = [token for token, _ in draft.find(EVENT)], self.weights_name
+        if output.plain is None:
+            vectors.keep(self._context_model.encoder)
+        for token, vector in zip(predicates, () if output.plain is None else output.plain):
+            if (stored := draft.get(VECTOR, token)) is None or stored["encoder"].startswith(DISTILLED):
+                data = storage.pack_vector(vector)
+                draft.put(VECTOR, token, VectorRecord(encoder=f"{DISTILLED} {name}", precision="int8", data=data))
         offsets = list(map(draft.text.offset, predicates))
         for offset, token, context, weights in zip(offsets, predicates, output.vectors, output.attention):
             attention = pack_weights((offsets[row] - offset, weight) for row, weight in weights.items())
@@ -87,10 +103,10 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
         if self.pretrained is None:
             examples = list(get_examples()) if get_examples else []
             texts = [example.reference.text for example in examples]
-            self._context_model.start_from(self._stories(examples), texts)
+            self._context_model.start_from(self.stories(examples), texts)
             self.seen.update(map(fingerprint, texts))
 
-    def _stories(self, examples: Sequence[Example]) -> list[Sentences]:
+    def stories(self, examples: Sequence[Example]) -> list[Sentences]:
         featurizer = self._context_model.featurizer
         docs = [example.predicted for example in examples if sample_of(example) is None]
         check_parsed(docs if featurizer.needs_parse else [], self.name)
@@ -102,12 +118,11 @@ class Recontextualizer(PretrainedPipe, ReadsEvents):
 
     def learn(self, examples: list[Example]) -> float:
         self.seen.update(fingerprint(example.reference.text) for example in examples)
-        return self._context_model.learn(self._stories(examples))
+        return self._context_model.learn(self.stories(examples))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        pairs = self._context_model.guesses(self._stories(list(examples)))
-        cosine = None if pairs is None else float((normalize(pairs[0]) * normalize(pairs[1])).sum(axis=1).mean())
-        return {"reconstruction_cosine": cosine}
+        scores = self._context_model.score(self.stories(list(examples)))
+        return {"reconstruction_cosine": None, "same_story_accuracy": None, **scores}
 
 
 def _events(draft: Draft) -> Events:

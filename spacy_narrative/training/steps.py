@@ -9,14 +9,20 @@ from spacy.util import registry
 
 from ..formats.sources import read_lines
 from ..formats.stories import read_stories
+from .passages import read_passages
 from .story_reader import given_path
 
 
 @registry.misc("spacy_narrative.Steps.v1")
-def count_steps(path: str | None, epochs: float, batch_size: int, multiple_of: int = 1) -> int:
+def count_steps(path: str | None, epochs: float, batch_size: int, multiple_of: int = 1, passages: bool = False) -> int:
+    """With `passages`, the corpus is counted as the reader of documents cuts it."""
     file = given_path(path)
-    is_lines = file.suffix == ".jsonl"
-    examples = sum(bool(line.strip()) for _, line in read_lines(file)) if is_lines else len(read_stories(file))
+    if passages:
+        examples = len(read_passages(file))
+    elif file.suffix == ".jsonl":
+        examples = sum(bool(line.strip()) for _, line in read_lines(file))
+    else:
+        examples = len(read_stories(file))
     return max(1, math.ceil(epochs * math.ceil(examples / batch_size) / multiple_of)) * multiple_of
 
 

@@ -1,23 +1,28 @@
-"""Unlabelled text for the story model: everyday stories, and passages of tales and plots."""
+"""Unlabelled text for the story model: everyday stories, and passages of tales, plots and novels."""
 
 import random
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
-
-import spacy
-from spacy.util import minibatch
 
 from ..datasets import locate
 from ..datasets.tellings import read_fable_pairs, read_folktales
-from ..extraction.text.marks import plain_text
 from ..formats.documents import Document, read_documents
 from ..formats.stories import Story, write_stories
-from ..models.fingerprints import letters_of
+from ..lang.en import word_set
+from .passages import passages_of
 
-_PASSAGE_SENTENCES = 16
 _SHARED_WORDS = 10
 _DEV_SHARE = 0.03
+# The linker is measured on Grimm's tales, so nothing is trained on them, or on these other tellings of them.
+_GRIMM = word_set(
+    """alleleiraugh-or-the-many-furred-creature brother-sister cinderella-or-the-little-glass-slipper fox-and-wolf
+    golden-goose hans-in-luck jack-my-hedgehog jorinde-and-joringel mother-hulda mr-korbes old-sultan prudent-hans
+    robber-bridegroom sleeping-beauty-in-the-wood the-death-of-the-hen the-fox-and-the-wolf the-iron-stove
+    the-mouse-the-bird-and-the-sausage the-straw-the-coal-and-the-bean the-war-of-the-wolf-and-the-fox
+    the-wolf-and-the-seven-little-goats three-dogs twelve-brothers"""
+)
 
 
 def _word_runs(text: str) -> set[tuple[str, ...]]:
@@ -33,23 +38,27 @@ def apart_from(documents: Iterable[Document], held_out: Iterable[str]) -> list[D
 
 def _passages(documents: list[Document], words: int) -> Iterator[list[Story]]:
     """The passages of each document, shortest documents first so that there are many, up to a number of words."""
-    nlp = spacy.blank("en")
-    nlp.add_pipe("sentencizer")
-    for document in sorted(documents, key=lambda document: len(document.text)):
-        if (words := words - len(document.text.split())) < 0:
-            return
-        sentences = [span.text.strip() for span in nlp(plain_text(document.text)).sents if letters_of(span.text)]
-        parts = enumerate(minibatch(sentences, _PASSAGE_SENTENCES))
-        yield [Story(f"{document.id}:{number}", part[:-1], part[-1:], 0) for number, part in parts if len(part) > 2]
+    documents = sorted(documents, key=lambda document: len(document.text))
+    totals = accumulate(len(document.text.split()) for document in documents)
+    return passages_of(document for document, total in zip(documents, totals) if total <= words)
 
 
-def prepare_stories(output: Path, rocstories: int, tale_words: int, plot_words: int) -> dict[str, int]:
-    """Write train and dev, which share no document, and return their sizes."""
+def _middle(novel: Document, words: int) -> Document:
+    return Document(Path(novel.id).stem, " ".join(novel.text[len(novel.text) // 2 :].split()[:words]))
+
+
+def prepare_stories(output: Path, rocstories: int, words: int) -> dict[str, int]:
+    """Write train and dev, which share no document, and return their sizes. Each longer kind gives so many `words`."""
     measured = [tale.text for tale in read_folktales(locate.find("folktales/aat.csv"))]
     measured += [side.text for pair in read_fable_pairs(locate.find("aesop")) for side in (pair.left, pair.right)]
     groups = [[story] for story in locate.clean_rocstories(locate.find_story_cloze())[:rocstories]]
-    for name, words in (("fairy_tales", tale_words), ("movie_plots", plot_words)):
-        groups += _passages(apart_from(read_documents(locate.find(f"documents/{name}.jsonl")), measured), words)
+    for name in ("fairy_tales", "movie_plots"):
+        documents = (
+            found for found in read_documents(locate.find(f"documents/{name}.jsonl")) if found.id not in _GRIMM
+        )
+        groups += _passages(apart_from(documents, measured), words)
+    novels = list(read_documents(locate.find("novels/plain")))
+    groups += _passages([_middle(novel, words // len(novels)) for novel in novels], words)
     random.Random(0).shuffle(groups)
     dev = max(2, round(_DEV_SHARE * len(groups)))
     sizes = {}

@@ -15,6 +15,7 @@ from ..formats.stories import Story, labels_of, read_stories
 from ..models.contract import Choice, Featurizer
 from ..pipeline.samples import with_sample
 from .cache import DEFAULT_CACHE, FeatureCache
+from .passages import read_passages
 
 Reader = Callable[[Language], Iterable[Example]]
 
@@ -64,5 +65,16 @@ def create_story_reader(path: str | None, cache: str = DEFAULT_CACHE, precision:
     def read(nlp: Language) -> list[Example]:
         features = FeatureCache(Path(cache), featurizer_of(nlp), precision)
         return story_examples(nlp, read_stories(given_path(path)), features)
+
+    return read_once(read)
+
+
+@registry.readers("spacy_narrative.Documents.v1")
+def create_document_reader(path: str | None, cache: str = DEFAULT_CACHE, precision: str | None = None) -> Reader:
+    """Any documents or stories, as passages for a recontextualizer. They need no endings and no labels."""
+
+    def read(nlp: Language) -> list[Example]:
+        features = FeatureCache(Path(cache), featurizer_of(nlp), precision)
+        return story_examples(nlp, read_passages(given_path(path)), features)
 
     return read_once(read)

@@ -118,7 +118,7 @@ def test_adding_encodes_only_what_is_new(folder, nlp, monkeypatch):
 def test_other_weights_are_refused(collection, folder):
     other = pipeline("recontextualizer", recontextualizer={"pretrained": "recontext"})
     for work in (lambda: Collection.from_disk(folder, other), lambda: collection.search(other(FOX)._.events[0])):
-        with pytest.raises(NarrativeError, match="'story', and .* with 'recontext'"):
+        with pytest.raises(NarrativeError, match="'story-attention', and .* with 'recontext'"):
             work()
 
 

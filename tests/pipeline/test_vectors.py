@@ -161,7 +161,7 @@ def test_bad_settings_name_their_remedy(parser, config, message):
 @pytest.mark.slow
 def test_an_encoder_that_is_not_the_weights_own_is_refused(small, full):
     with pytest.raises(NarrativeError, match="bert-base-uncased.*MiniLM"):
-        full.get_pipe("recontextualizer")(small("Ivo fell."))
+        small.create_pipe("recontextualizer", config={"pretrained": "recontext"})(small("Ivo fell."))
 
 
 @pytest.mark.slow

@@ -61,6 +61,8 @@ REGISTERED = {
         "AntecedentRanker.v1": "hidden_width dropout",
         "Linker.v1": "reader state_width width dropout",
         "ReContext.v1": "encoder layer unit heads head_width dropout reconstruction",
+        "StoryAttention.v1": "encoder width reach dropout",
+        "ContextScorer.v1": "base settings hidden_width dropout",
         "Story.v1": "encoder layer sentence_encoder width reach objective share dropout",
         "ReContextScorer.v1": """encoder layer unit heads head_width dropout hidden_width head aggregate
             max_combinations training_combinations read_story comparison_rank freeze_block share_events""",
@@ -73,13 +75,14 @@ REGISTERED = {
     },
     "readers": {
         "Stories.v1": "path cache precision",
+        "Documents.v1": "path cache precision",
         "LitBank.v1": "task split cache",
         "LinkerLessons.v1": "part seed cache",
         "LinkerDev.v1": "cache",
         "MCNC.v1": "path",
         "ReaderWindows.v1": "split seed litbank_dev",
     },
-    "misc": {"Steps.v1": "path epochs batch_size multiple_of"},
+    "misc": {"Steps.v1": "path epochs batch_size multiple_of passages"},
 }
 READING = "--text-column --id-column --encoding"
 PEOPLE = f"paths --output -o --cast --linker --pipeline {READING}"

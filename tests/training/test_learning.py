@@ -13,10 +13,11 @@ from spacy.tokens import DocBin, Span
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
-from spacy_narrative import make_story
+from spacy_narrative import NarrativeError, make_story
 from spacy_narrative.formats.stories import read_stories, write_stories
 from spacy_narrative.models.weights import SHIPPED, Weights
 from spacy_narrative.training.cache import FeatureCache
+from spacy_narrative.training.passages import read_passages
 from spacy_narrative.training.story_reader import story_examples
 
 pytestmark = pytest.mark.slow
@@ -161,6 +162,7 @@ def test_every_entry_point_resolves():
 STORY_CONFIGS = {
     "judge": {"vars.encoder": SMALL_NLI_MODEL, "vars.layers": 1},
     "entailment": {"components.ending_scorer.model.encoder": SMALL_NLI_MODEL},
+    "story": {"vars.epochs": 1},
     "masked": {"components.recontextualizer.model.encoder": SMALL_ENCODER},
     "recontext": {"components.ending_scorer.model.encoder": SMALL_ENCODER},
     "eventcomp": {"components.ending_scorer.model.encoder": SMALL_ENCODER},
@@ -175,7 +177,7 @@ def test_each_config_is_valid(config):
     debug_config(file, overrides=paths)
     nlp = spacy.util.load_model_from_config(spacy.util.load_config(file, overrides=paths))
     save = spacy.registry.resolve(nlp.config.interpolate()["training"])["before_to_disk"]
-    assert 0 < save(nlp).resume_training().learn_rate(0) < 0.1
+    assert 0 < save(nlp).resume_training().learn_rate < 0.1
 
 
 @pytest.mark.parametrize("config", STORY_CONFIGS)
@@ -191,3 +193,15 @@ def test_a_trained_pipeline_goes_on_learning(config, vectors, cache, tmp_path):
     before = pipe.weights().digest()
     nlp.update(story_examples(nlp, STORIES[:2], FeatureCache(cache, pipe.built.featurizer)), sgd=optimizer)
     assert (pipe.weights().digest() == before) == (config == "features")  # which is solved at once
+
+
+def test_any_documents_become_passages(tmp_path):
+    (tmp_path / "long.md").write_text("```py\nx = 1\n```\n\n" + "Ann ran. " * 20)
+    (tmp_path / "short.txt").write_text("Bo fell.")
+    assert [(len(story.parts), story.parts[0]) for story in read_passages(tmp_path)] == [
+        (15, "Ann ran."),
+        (3, "Ann ran."),
+    ]
+    assert [story.endings for story in read_passages(SAMPLE)[:8]] == [[s.endings[s.label]] for s in STORIES]
+    with pytest.raises(NarrativeError, match="no text of 3 sentences"):
+        read_passages(tmp_path / "short.txt")

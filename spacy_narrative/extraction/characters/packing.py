@@ -67,14 +67,14 @@ def unpack_scores(record: EvidenceRecord, text: Tidy) -> Scores:
     columns = content["references"]
     columns["name"] = [name and Name(*name) for name in columns["name"]]
     columns["modifiers"] = list(map(frozenset, columns["modifiers"]))
-    references: list[Any]
-    speeches: list[Any]
-    references, speeches = (
-        [kind(**dict(zip(table, row))) for row in zip(*table.values())]
-        for kind, table in ((Reference, columns), (Speech, content["speeches"]))
-    )
+    references = [Reference(**fields) for fields in _rows(columns)]
+    speeches = [Speech(**fields) for fields in _rows(content["speeches"])]
     arrays = {
         name: _to_floats(numpy.frombuffer(data, _FIXED_POINT[name][0]).reshape(shape), name)
         for name, (shape, data) in content["arrays"].items()
     }
     return Scores(Candidates(references, speeches, content["has_paragraphs"]), list(content["paired"]), **arrays)
+
+
+def _rows(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row)) for row in zip(*columns.values())]

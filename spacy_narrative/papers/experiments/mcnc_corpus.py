@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+import spacy
 from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 from tqdm import tqdm
@@ -18,6 +19,7 @@ from ...extraction.text.tidy import Tidy
 from ...formats.documents import read_documents
 from ...formats.files import atomic, write_json, write_jsonl
 from ...models import hub
+from ...models.contract import Featurizer
 from ...models.encoder import Encoder, EncoderSpec
 from ...models.parser import WORD_VECTORS
 from ..models.featurizers import EventTuples, WordTuples, event_slots, load_word_vectors
@@ -52,8 +54,10 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
         raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
     nlp = light_pipeline()  # the papers' events follow the parse
     encoder = Encoder(EncoderSpec.resolve(hub.DEFAULT_ENCODER, None))
-    width = load_word_vectors(WORD_VECTORS).vectors_length
-    tables = {"encoder.f16": EventTuples(encoder.spec), "words.f16": WordTuples(WORD_VECTORS, width)}
+    tables: dict[str, tuple[Featurizer, int]] = {"encoder.f16": (EventTuples(encoder.spec), encoder.spec.width)}
+    if spacy.util.is_package(WORD_VECTORS) or Path(WORD_VECTORS).exists():  # only the baseline's rows need them
+        width = load_word_vectors(WORD_VECTORS).vectors_length
+        tables["words.f16"] = WordTuples(WORD_VECTORS, width), width
     corpora: dict[str, mcnc.Corpus] = {"train": {}, "dev": {}, "test": {}}
     documents = (document for path in paths for document in islice(read_documents([path], **reading), limit))
     with atomic(output) as folder:
@@ -66,12 +70,12 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
                     _occurrences(doc, rows)
                 )
                 rows += len(events)
-            for name, featurizer in tables.items():
+            for name, (featurizer, _) in tables.items():
                 with (folder / name).open("ab") as file:
                     for doc, units in zip(docs, featurizer(docs, encoder)):
                         for sentence, unit in zip(Tidy(doc).sentences, units):
                             file.write(unit.astype("<f2").tobytes() if verbs(sentence) else b"")
-        keys = {table.key: [name, size] for (name, table), size in zip(tables.items(), (encoder.spec.width, width))}
+        keys = {featurizer.key: [name, size] for name, (featurizer, size) in tables.items()}
         counts = {split: len(corpus) for split, corpus in corpora.items()}
         write_json(folder / VECTOR_INDEX, {"format": _FORMAT, "tables": keys, "documents": counts})
         _write_questions(corpora, folder, rounds)

@@ -16,6 +16,7 @@ from ...training.story_reader import Reader, featurizer_of, given_path, make_exa
 
 VECTOR_INDEX = "tables.json"
 """Beside the questions: for each featurizer's key, its file of float16 event tuples and their width."""
+_REMEDY = "Prepare the corpus again for this model, after `download --vectors` if it reads word vectors."
 
 
 def read_questions(path: Path) -> list[NextEventQuestion]:
@@ -26,7 +27,7 @@ def question_choices(path: Path, featurizer: Featurizer) -> list[Choice]:
     tables = read_json(path.parent / VECTOR_INDEX)["tables"]
     key = featurizer.key.replace("verbs ", "tuples ", 1)  # a verb's vector is the first of its tuple
     if key not in tables:
-        raise ModelError(f"{path.parent} has {' and '.join(tables)}, not {key}. Prepare the corpus for this model.")
+        raise ModelError(f"{path.parent} has {' and '.join(tables)}, not {key}. {_REMEDY}")
     file, width = tables[key]
     table = numpy.asarray(numpy.memmap(path.parent / file, dtype="<f2", mode="r")).reshape(-1, 1, 4, width)
     units = table if key == featurizer.key else table[:, :, 0]

@@ -13,7 +13,7 @@ from ...evaluation.metrics import Figure, grouped, grouped_accuracy
 from ...formats.files import read_json, write_jsonl
 from ...models.encoder import EncoderSpec
 from ...models.hub import DEFAULT_ENCODER
-from ..models.featurizers import VerbVectors
+from ..models.featurizers import VerbVectors, WordTuples
 from . import lab
 from .lab import PaperRow
 from .mcnc_reader import VECTOR_INDEX, read_questions
@@ -87,8 +87,12 @@ def _measure(corpus: Path, key: str, setting: str) -> Figure:
     return {**grouped_accuracy(grouped(outcomes, documents)), **figure}
 
 
+def _has_word_vectors(corpus: Path) -> bool:
+    return any(key.startswith(WordTuples.name) for key in read_json(corpus / VECTOR_INDEX)["tables"])
+
+
 def mcnc_rows(corpora: list[Path]) -> list[PaperRow]:
-    """A row for each model, in each setting that the corpus has questions for."""
+    """A row for each model, in each setting that the corpus has questions and vectors for."""
     for corpus in corpora:
         if not (corpus / VECTOR_INDEX).exists():
             raise InputError.at(corpus, None, "is not a next-event corpus. Make one with `step mcnc-corpus`.")
@@ -100,6 +104,6 @@ def mcnc_rows(corpora: list[Path]) -> list[PaperRow]:
             published if setting == "windows" else None,
             partial(_measure, corpus, key, setting),
         )
-        for corpus, (key, (label, published, _, _)), setting in product(corpora, _MODELS.items(), SETTINGS)
-        if (corpus / f"{setting}.test.jsonl").exists()
+        for corpus, (key, (label, published, config, _)), setting in product(corpora, _MODELS.items(), SETTINGS)
+        if (corpus / f"{setting}.test.jsonl").exists() and (config != "word_eventcomp" or _has_word_vectors(corpus))
     ]

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy
 import torch
+from sklearn.preprocessing import normalize
 from thinc.api import Model
 
 from ...errors import check_option
@@ -79,9 +80,11 @@ class ReContextModel(TorchModel):
         backprop(2 * errors / len(errors))
         return float((errors**2).mean())
 
-    def guesses(self, stories: Sequence[Sentences]) -> numpy.ndarray | None:
-        batch = MaskedWindows.of(stories, random.Random(0))
-        return None if batch is None else numpy.stack([to_numpy(self, self.predict(batch)), batch.hidden])
+    def score(self, stories: Sequence[Sentences]) -> dict[str, float]:
+        if (batch := MaskedWindows.of(stories, random.Random(0))) is None:
+            return {}
+        cosines = (normalize(to_numpy(self, self.predict(batch))) * normalize(batch.hidden)).sum(axis=1)
+        return {"reconstruction_cosine": float(cosines.mean())}
 
 
 @architecture("spacy_narrative.ReContext.v1")
