@@ -81,7 +81,7 @@ workflows:
   entailment: [convert, entailment-data, train-entailment, train-contrast, train-outcomes, evaluate-entailment]
   events: [train-events, train-characters, evaluate-events]
   reader: [reader-1, reader-2, reader-3, reader-4, evaluate-reader]
-  linker: [linker-mentions, linker-pairs, linker-choices, evaluate-linker]
+  linker: [linker-mentions, linker-pairs, linker-choices, linker-confidence, evaluate-linker]
   judge: [convert, judge-data, train-judge, train-large-judge, evaluate-judges]
   collections: [evaluate-collections]
   story: [story-data, distil, train-story, evaluate-story]
@@ -270,15 +270,26 @@ commands:
   - name: linker-choices
     help: "Train the part that chooses an entity, on texts that the pair scorer has not seen"
     script:
-      - ${vars.linker} --output training/linker ${vars.linked} training/linker-pairs/model-last --vars.part choices
+      - ${vars.linker} --output training/linker-choices ${vars.linked} training/linker-pairs/model-last
+        --vars.part choices
     deps: [*pairs]
+    outputs: [&choices training/linker-choices/model-last/character_linker]
+
+  - name: linker-confidence
+    help: "Train the part that says how likely each decision is to be right"
+    script:
+      - ${vars.linker} --output training/linker ${vars.linked} training/linker-choices/model-last
+        --vars.part confidence --vars.steps 1000 --vars.rate 0.003
+    deps: [*choices]
     outputs: [training/linker/model-last/character_linker]
 
   - name: evaluate-linker
-    help: "Measure who is who, and who speaks"
+    help: "Measure who is who, who speaks, how true the confidences are, and what a review mends"
     script:
       - ${vars.step} mentions --weights training/linker/model-last --output metrics/mentions.json
       - ${vars.step} speakers --weights training/linker/model-last --output metrics/speakers.json
+      - ${vars.step} confidence --weights training/linker/model-last --output metrics/confidence.json
+      - ${vars.step} reviews --weights training/linker/model-last --output metrics/reviews.json
     no_skip: true
 
   # The judges.

@@ -14,7 +14,6 @@ from spacy.language import Language
 from ..annotations.views import Event
 from ..errors import InputError, NarrativeWarning, PipelineError
 from ..export.annotator import Settings
-from ..export.provenance import versioned
 from ..export.records import unpack_entry
 from ..export.run import Run, Tally
 from ..extraction.parsing.components import pipes_made_by
@@ -22,6 +21,7 @@ from ..extraction.parsing.paragraphs import parse_by_paragraph
 from ..formats.collection import CollectionData, StoredDocument
 from ..formats.collection_folder import CollectionWriter, open_for_writing, read_collection
 from ..formats.documents import ReadOptions, StrPath
+from ..models.weights import versioned
 from ..pipeline.loading import base_pipeline
 from ..pipeline.recontextualizer import Recontextualizer
 from . import nearest

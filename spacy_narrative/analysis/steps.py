@@ -10,7 +10,7 @@ from .clustering import average_link
 NO_STEP = -1
 _MOST_CLUSTERED, _ROWS_AT_ONCE = 40_000, 1024
 # Chosen on InScript's dev scenarios.
-_NEIGHBOURS, _PULL, _SOFTNESS, _LEAST_NEIGHBOUR, _LEAST_LINK = 8, 1.5, 0.1, 0.35, 0.55
+_NEIGHBOURS, _PULL, _SOFTNESS, _LEAST_NEIGHBOUR, _LEAST_LINK = 8, 1.5, 0.1, 0.35, 0.575
 
 
 def _shared_part(vectors: numpy.ndarray, stories: numpy.ndarray, progress: bool) -> numpy.ndarray:

@@ -8,7 +8,15 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import NarrativeWarning
 from . import judgements, records
-from .views import get_chapters, get_character, get_characters, get_events, get_quotes, get_story_vector
+from .views import (
+    get_chapters,
+    get_character,
+    get_character_confidence,
+    get_characters,
+    get_events,
+    get_quotes,
+    get_story_vector,
+)
 
 
 class Extension(NamedTuple):
@@ -47,6 +55,8 @@ _LATER = (
     Extension(Doc, "quotes", get_quotes),
     Extension(Doc, "chapters", get_chapters),
     Extension(Span, "character", get_character),
+    Extension(Span, "character_confidence", get_character_confidence),
+    Extension(Token, records.CONSTRAINTS.name),
     Extension(Doc, "ending_plausibility", judgements.get_ending_plausibility),
     Extension(Doc, "story_coherence", judgements.get_story_coherence),
     Extension(Doc, "sentence_coherence", judgements.get_sentence_coherence),

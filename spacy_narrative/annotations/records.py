@@ -8,7 +8,7 @@ after its last. A third step is to its head, where the Doc's parse would give an
 import base64
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Generic, NotRequired, TypedDict, TypeVar
+from typing import Any, Generic, NotRequired, TypedDict, TypeVar
 
 import numpy
 
@@ -83,17 +83,38 @@ class CharacterRecord(TypedDict):
     """What its row in a cast knows it by. With none, it has no row."""
 
 
-class MentionRecord(TypedDict):
+class DoubtRecord(TypedDict, total=False):
+    """The light linker, and version 0.1, give none of these."""
+
+    confidence: float
+    alternatives: list[int]
+    basis: list[Any]
+    """What it most hangs on: "mention" or "speaker", and the step to that."""
+    name_share: float
+
+
+class MentionRecord(DoubtRecord):
     span: Offsets
     character: int
     alias: NotRequired[str]
     """The form of the name, where the mention is one."""
 
 
-class QuoteRecord(TypedDict):
+class QuoteRecord(DoubtRecord):
+    """Its own doubt is about the speaker."""
+
     span: Offsets
     speaker: int | None
     addressees: list[int]
+    addressee_doubt: NotRequired[DoubtRecord]
+
+
+class ConstraintsRecord(TypedDict):
+    """The rows of the cast and of the corrections under which the text was linked."""
+
+    cast: list[list[Any]]
+    is_whole: bool
+    corrections: list[list[Any]]
 
 
 class CastRecord(TypedDict):
@@ -106,6 +127,8 @@ class EvidenceRecord(TypedDict):
 
     words: int
     """A checksum of the words that they are about."""
+    weights: str
+    """The linker's name and digest."""
     data: str
 
 
@@ -152,6 +175,7 @@ CHARACTER = Slot[CharacterRecord]("narrative_character")
 MENTION = Slot[MentionRecord]("narrative_mention", format=3)
 QUOTE = Slot[QuoteRecord]("narrative_quote", format=2)
 CAST = Slot[CastRecord]("narrative_cast")
+CONSTRAINTS = Slot[ConstraintsRecord]("narrative_constraints")
 EVIDENCE = Slot[EvidenceRecord]("narrative_evidence")
 CHAPTER = Slot[SegmentRecord]("narrative_chapter")
 FIXED_START = Slot[Flag]("narrative_fixed_start")

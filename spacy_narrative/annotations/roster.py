@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from . import storage
 from .index import index_of
-from .records import CHARACTER, EVENT, MENTION, QUOTE, CharacterRecord, EventRecord, Offsets
+from .records import CHARACTER, EVENT, MENTION, QUOTE, CharacterRecord, EventRecord, MentionRecord, Offsets
 
 _NO_MORE_WORDS = re.compile(r"(?:['’]s)?[\W_]*")
 _LONGEST_LIST = 12
@@ -43,18 +43,23 @@ def unique_names(names: Iterable[str]) -> Iterator[str]:
         yield unique
 
 
-def character_id(span: Span) -> int | None:
-    """The id of the character that a mention or a role refers to."""
+def mention_of(span: Span) -> storage.Placed[MentionRecord] | None:
+    """The mention that a span or a role stands for."""
     mentions = index_of(span.doc).table(MENTION)
     # A mention with these very bounds may have another head than the parse gives, as a list has its "and".
     for at in (token.idx for token in span) if 1 < len(span) <= _LONGEST_LIST else ():
         if at in mentions and [*mentions[at]["span"][:2]] == [span.start_char - at, span.end_char - at]:
-            return at + mentions[at]["character"]
-    for at, mention in reversed(storage.within(head := span.root, MENTION)) if len(span) else ():
+            return storage.Placed(at, mentions[at])
+    for placed in reversed(storage.within(head := span.root, MENTION)) if len(span) else ():
         # In a merged token such as "her hat", a mention that other words follow is not the head.
-        if _NO_MORE_WORDS.fullmatch(head.text[at + mention["span"][1] - head.idx :]):
-            return at + mention["character"]
+        if _NO_MORE_WORDS.fullmatch(head.text[placed.offset + placed.record["span"][1] - head.idx :]):
+            return placed
     return None
+
+
+def character_id(span: Span) -> int | None:
+    """The id of the character that a mention or a role refers to."""
+    return mention.offset + mention.record["character"] if (mention := mention_of(span)) else None
 
 
 def _roles(record: EventRecord) -> list[tuple[str, Offsets]]:
@@ -72,6 +77,10 @@ def _mentioned(doc: Doc) -> dict[int, Entry]:
             entry.mentions.append(at)
             if "alias" in mention:
                 entry.aliases[mention["alias"]] += 1
+    for at, quote in storage.find(doc, QUOTE):  # a correction may bring in someone who is never mentioned
+        for character in (at + step for step in (quote["speaker"], *quote["addressees"]) if step is not None):
+            if character in records and character not in entries:
+                entries[character] = Entry(record := records[character], record["id"], record["name"])
     return entries
 
 

@@ -30,7 +30,7 @@ from .records import (
     Slot,
     unpack_weights,
 )
-from .roster import Entry, character_id, roster_of
+from .roster import Entry, character_id, mention_of, roster_of
 
 V = TypeVar("V")
 
@@ -42,7 +42,8 @@ def _place_dict(span: Span) -> dict[str, Any]:
 def _span_dict(span: Span) -> dict[str, Any]:
     character = get_character(span)
     name, number = (character.name, character.id) if character else (None, None)
-    return {**_place_dict(span), "head": span.root.text, "character": name, "character_id": number}
+    described = {"head": span.root.text, "character": name, "character_id": number}
+    return {**_place_dict(span), **described, "character_confidence": character and get_character_confidence(span)}
 
 
 def _token_dict(token: Token) -> dict[str, Any]:
@@ -278,7 +279,7 @@ class Character:
 
     @cached_property
     def mentions(self) -> list[Span]:
-        return self._views(MENTION, self._entry.mentions, lambda doc, at, record: _span_within(doc, at, record["span"]))
+        return self._views(MENTION, self._entry.mentions, lambda doc, at, record: span_within(doc, at, record["span"]))
 
     @cached_property
     def events(self) -> list[Event]:
@@ -301,7 +302,7 @@ class Character:
         """Plain JSON data, with character offsets into the Doc's text."""
         return {
             "name": self.name,
-            "mentions": list(map(_place_dict, self.mentions)),
+            "mentions": [{**_place_dict(span), "confidence": get_character_confidence(span)} for span in self.mentions],
             "events": [
                 {"lemma": event.lemma, "role": role, **_token_dict(event.predicate)}
                 for event, role in zip(self.events, self.roles)
@@ -332,7 +333,7 @@ class Quote:
     @property
     def span(self) -> Span:
         """The words, without their quotation marks."""
-        return _span_within(self._doc, self._offset, self._record["span"])
+        return span_within(self._doc, self._offset, self._record["span"])
 
     @property
     def speaker(self) -> Character | None:
@@ -342,8 +343,17 @@ class Quote:
     def addressees(self) -> tuple[Character, ...]:
         return tuple(filter(None, map(self._character, self._record["addressees"])))
 
+    @property
+    def confidence(self) -> float | None:
+        """The probability that `speaker` is right: 1 where a user has said so, and None from the light linker."""
+        return self._record.get("confidence")
+
+    @property
+    def addressee_confidence(self) -> float | None:
+        return self._record.get("addressee_doubt", {}).get("confidence")
+
     def _character(self, step: int | None) -> Character | None:
-        return None if step is None else _character(self._doc, self._offset + step)
+        return None if step is None else character_at(self._doc, self._offset + step)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data, with character offsets into the Doc's text."""
@@ -352,6 +362,7 @@ class Quote:
             **_place_dict(self.span),
             **{"speaker": speaker and speaker.name, "speaker_id": speaker and speaker.id},
             **{"addressees": [one.name for one in addressees], "addressee_ids": [one.id for one in addressees]},
+            **{"confidence": self.confidence, "addressee_confidence": self.addressee_confidence},
         }
 
     def __eq__(self, other: Any) -> bool:
@@ -386,7 +397,7 @@ def get_story_vector(doc: Doc) -> numpy.ndarray | None:
     return numpy.mean(vectors, axis=0) if vectors else None
 
 
-def _span_within(doc: Doc, anchor: int, offsets: Offsets) -> Span:
+def span_within(doc: Doc, anchor: int, offsets: Offsets) -> Span:
     """The span, cut short where `Span.as_doc` has left part of it out."""
     start, end = max(-anchor, offsets[0]), min(doc[-1].idx + len(doc[-1]) - anchor, offsets[1])
     span = storage.unpack_span(doc, anchor, [start, end, *offsets[2:]])
@@ -394,7 +405,7 @@ def _span_within(doc: Doc, anchor: int, offsets: Offsets) -> Span:
     return span
 
 
-def _character(doc: Doc, at: int | None) -> Character | None:
+def character_at(doc: Doc, at: int | None) -> Character | None:
     entry = None if at is None else roster_of(doc).get(at)
     return None if entry is None else Character(doc, entry)
 
@@ -406,7 +417,12 @@ def get_characters(doc: Doc) -> list[Character]:
 
 def get_character(span: Span) -> Character | None:
     """The character that a mention or a role refers to."""
-    return _character(span.doc, character_id(span))
+    return character_at(span.doc, character_id(span))
+
+
+def get_character_confidence(span: Span) -> float | None:
+    """The probability that a mention's character is right: 1 where a user has said so. None if there is no estimate."""
+    return mention.record.get("confidence") if (mention := mention_of(span)) else None
 
 
 def character_name(span: Span) -> str | None:
@@ -421,10 +437,10 @@ def get_quotes(tokens: Doc | Span) -> list[Quote]:
 def get_segments(doc: Doc, kind: Slot[SegmentRecord]) -> list[Span]:
     """Each with its heading as its label."""
     found = storage.find(doc, kind)
-    starts = [_span_within(doc, at, [0, 1]).start for at, _ in found]
+    starts = [span_within(doc, at, [0, 1]).start for at, _ in found]
     segments = []
     for (at, record), start, following in zip(found, starts, [*starts[1:], len(doc)]):
-        end = _span_within(doc, at, [0, record["length"]]).end if "length" in record else following
+        end = span_within(doc, at, [0, record["length"]]).end if "length" in record else following
         segments.append(Span(doc, start, end, record["heading"]))
     return segments
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import typer
 from spacy.cli import app as spacy_app
 
-from . import characters, collections, documents, setup, steps, stories
+from . import characters, collections, documents, reviews, setup, steps, stories
 from .output import friendly
 
 narrative = typer.Typer(help="Events, characters and story endings.", no_args_is_help=True)
@@ -20,6 +20,8 @@ _COMMANDS: list[Callable[..., None]] = [
     characters.cast,
     characters.quotes,
     characters.network,
+    reviews.review,
+    reviews.accuracy,
     collections.index,
     collections.search,
     collections.similar,

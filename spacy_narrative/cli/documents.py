@@ -18,13 +18,20 @@ Events = Annotated[str | None, Option(help='The event extractor\'s weights: "rea
 Kinds = Annotated[str, Option(help="Kinds of event, joined by commas: verb, state, noun.")]
 IdColumn = Annotated[str | None, Option(help='The column or field that names each document, if it is not "id".')]
 Paths = Annotated[
-    list[Path], Argument(help="Folders, or text, Markdown, HTML, EPUB, DOCX, PDF, table or JSON files. - is stdin.")
+    list[Path],
+    Argument(
+        help="Folders; text, Markdown, HTML, EPUB, DOCX, PDF, table or JSON files; or saved readings. - is stdin."
+    ),
 ]
 Linker = Annotated[str | None, Option(help='The character linker\'s weights: "linker", "characters" or a path.')]
 Processes = Annotated[int | None, Option("--processes", "-n", min=1, help="Workers, each with a model.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS", help='Run on this Ray cluster, or on "local".')]
 Restart = Annotated[bool, Option("--restart", help="Discard an unfinished run, and do not resume it.")]
 CastFile = Annotated[Path | None, Option("--cast", help="A corrected cast, as the command `cast` writes one.")]
+
+CorrectionFiles = Annotated[
+    list[Path] | None, Option("--corrections", help="A table of corrections, such as a filled review. May be repeated.")
+]
 
 
 def _kinds(text: str) -> tuple[str, ...]:
@@ -36,12 +43,17 @@ def _kinds(text: str) -> tuple[str, ...]:
     return tuple(sorted(kinds))
 
 
-def settings_for(pipeline: str, *, cast: Path | None, **others: Any) -> "Settings":
+def settings_for(
+    pipeline: str, *, cast: Path | None, corrections: list[Path] | None = None, **others: Any
+) -> "Settings":
     from ..export.annotator import Settings
     from ..formats.cast import read_cast
+    from ..formats.corrections import read_corrections
 
-    if cast is not None and not others.get("characters", True):
-        raise InputError("--cast corrects the characters, which --no-characters leaves out. Give one or the other.")
+    if (cast or corrections) and not others.get("characters", True):
+        option = "--cast" if cast else "--corrections"
+        raise InputError(f"{option} corrects the characters, which --no-characters leaves out. Give one or the other.")
+    others["corrections"] = read_corrections(corrections) if corrections else None
     return Settings(pipeline, cast=None if cast is None else read_cast(cast), **others)
 
 
@@ -66,17 +78,20 @@ def extract(
     texts: Annotated[Path | None, Option(metavar="DIR", help="Save each text that the offsets index here.")] = None,
     linker: Linker = None,
     cast: CastFile = None,
+    corrections: CorrectionFiles = None,
 ) -> None:
     """Write the events of documents: one JSON line an event, or the format that the output's name gives."""
     from ..export import run
-    from ..formats.writers import DOCBIN
+    from ..formats.readings import DOCBIN
     from ..models.runtime import PRECISIONS
 
     check_option("--precision", precision, (*PRECISIONS, None))
     as_docs = output is not None and output.suffix.lower() == DOCBIN
     outputs = {"characters": characters, "vectors": vectors, "precision": precision, "as_docs": as_docs}
     outputs["verb_vectors"] = vectors
-    settings = settings_for(pipeline, events=events, kinds=_kinds(kinds), linker=linker, cast=cast, **outputs)
+    settings = settings_for(
+        pipeline, events=events, kinds=_kinds(kinds), linker=linker, cast=cast, corrections=corrections, **outputs
+    )
     reading = ReadOptions(text_column, id_column, encoding)
     check_output(output)
     check_texts_folder(texts, paths)
@@ -89,9 +104,13 @@ def extract(
 
 
 def render(
-    file: Annotated[Path, Argument(help="A text, or a file of documents or of stories. - is standard input.")],
+    file: Annotated[
+        Path, Argument(help="A text, a saved reading, or a file of documents or of stories. - is standard input.")
+    ],
     output: Annotated[Path | None, Option("--output", "-o", help="The HTML file to write.")] = None,
-    vectors: Annotated[bool, Option(help="Show attention and similar events, which needs the encoder.")] = True,
+    vectors: Annotated[
+        bool | None, Option(help="Work out attention and similar events. On, but for a saved reading.")
+    ] = None,
     scorer: Annotated[str, Option(help=f"For stories with endings: {SCORER_HELP}")] = DEFAULT_SCORER,
     kinds: Kinds = "verb",
     events: Events = None,
@@ -101,15 +120,20 @@ def render(
     encoding: Encoding = None,
     linker: Linker = None,
     cast: CastFile = None,
+    corrections: CorrectionFiles = None,
     coherence: Annotated[bool, Option("--coherence", help="Show how well each sentence follows.")] = False,
 ) -> None:
     """Draw a text's events, characters and endings as one self-contained HTML page."""
     from ..export.run import input_files
     from ..export.viewing import docs_to_view
+    from ..formats.readings import is_reading
     from ..visualize.page import render_page
 
     check_output(output)
-    settings = settings_for(pipeline, events=events, kinds=_kinds(kinds), vectors=vectors, linker=linker, cast=cast)
+    vectors = not is_reading(file) if vectors is None else vectors
+    settings = settings_for(
+        pipeline, events=events, kinds=_kinds(kinds), vectors=vectors, linker=linker, cast=cast, corrections=corrections
+    )
     reading = ReadOptions(text_column, id_column, encoding)
     docs, titles = docs_to_view(
         file, input_files([file], output, reading), reading, settings, scorer, coherence=coherence

@@ -17,7 +17,7 @@ from ..formats.outputs import check_outside, check_outside_collections, check_sp
 
 P = ParamSpec("P")
 _NOT_INPUTS = {"output", "texts", "text_column", "id_column", "encoding", "kinds", "row", "ray", "precision"}
-_NOT_INPUTS |= {"phrase", "doc_id", "character", "role", "meta"}
+_NOT_INPUTS |= {"phrase", "doc_id", "character", "role", "meta", "kind"}
 
 
 def say(message: str) -> None:

@@ -169,6 +169,24 @@ def speakers(output: Output, weights: Linker = None, split: Split = "test") -> N
 
 
 @step
+def confidence(output: Output, weights: Linker = None, split: Split = "test") -> None:
+    """Measure the confidences of speakers, and of "he" and "she"."""
+    from ..evaluation.confidence import evaluate_confidence
+
+    check_option("--split", split, _SPLITS)
+    _report(evaluate_confidence(weights, split), output)
+
+
+@step
+def reviews(output: Output, weights: Linker = None, split: Split = "test") -> None:
+    """Answer reviews of PDNC's novels from its labels, and measure how many wrong speakers that mends."""
+    from ..evaluation.reviews import evaluate_reviews
+
+    check_option("--split", split, _SPLITS)
+    _report(evaluate_reviews(weights, split), output)
+
+
+@step
 def judge(
     weights: Annotated[str, Argument(help='An ending scorer\'s, or "untrained".')],
     output: Output,

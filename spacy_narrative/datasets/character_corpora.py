@@ -1,15 +1,17 @@
 """Which labelled texts each part of the character linker learns from, and which it is measured on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 from . import litbank, locate
 from .conllu import gum_files
 from .labelled_texts import PDNC_SPLITS, LabelledText, from_passage, read_fantasycoref, read_gap, read_gum, read_pdnc
 from .retelling import as_tale
 
-SPLITS = ("train", "held-out", "dev")
-"""The chooser learns how far to trust the pair scorer, so it needs texts that the scorer has not seen: "held-out"."""
+SPLITS = ("train", "held-out", "unread", "dev")
+"""The chooser learns how far to trust the pair scorer, so it needs texts that the scorer has not seen: "held-out".
+Confidence needs some that neither has seen: "unread" has later chapters of the novels whose openings are in "train"."""
 _HELD_OUT_NOVELS = ("TheManWhoWasThursday", "Persuasion")
 _HELD_OUT_EVERY, _TALE_SEEDS = 7, 2
 _GAP_ROWS, _GAP_IN_LOWER_CASE, _NOVEL_CHARS = 1000, 100, 250_000
@@ -37,19 +39,26 @@ def _gap() -> Iterator[LabelledText]:
         yield row._replace(text=row.text.lower()) if i < _GAP_IN_LOWER_CASE and row.text.isascii() else row
 
 
-def _opening(novel: LabelledText) -> LabelledText:
+def _part(novel: LabelledText, number: int) -> LabelledText:
     """More authors teach more than more chapters of one, and each costs the reader's time."""
-    if len(novel.text) <= _NOVEL_CHARS:
-        return novel
-    end = novel.text.rfind("\n\n", 0, _NOVEL_CHARS)
-    mentions = [mention for mention in novel.gold.mentions if mention.end <= end]
-    speeches = [speech for speech in novel.gold.speeches if speech.end <= end]
-    return novel._replace(text=novel.text[:end], gold=novel.gold._replace(mentions=mentions, speeches=speeches))
+    limits = number * _NOVEL_CHARS, (number + 1) * _NOVEL_CHARS
+    start, end = (max(0, novel.text.rfind("\n\n", 0, at)) if at < len(novel.text) else len(novel.text) for at in limits)
+
+    def within(labels: Sequence[Any]) -> list[Any]:
+        inside = (label for label in labels if start <= label.start and label.end <= end)
+        return [label._replace(start=label.start - start, end=label.end - start) for label in inside]
+
+    gold = novel.gold._replace(mentions=within(novel.gold.mentions), speeches=within(novel.gold.speeches))
+    return novel._replace(text=novel.text[start:end], gold=gold)
 
 
 def labelled_texts(split: str) -> Iterator[LabelledText]:
     if split == "dev":
         yield from grimm("dev")
+        return
+    if split == "unread":
+        parts = (_part(novel, 1) for novel in novels("train") if novel.name not in _HELD_OUT_NOVELS)
+        yield from (part for part in parts if part.text)
         return
     is_held = split == "held-out"
     yield from litbank_texts("dev" if is_held else "train", _TALE_SEEDS)
@@ -58,4 +67,4 @@ def labelled_texts(split: str) -> Iterator[LabelledText]:
     yield from () if is_held else _gap()
     names = (name for name in PDNC_SPLITS["train"] if (name in _HELD_OUT_NOVELS) == is_held)
     for novel in (read_pdnc(locate.find("pdnc"), name) for name in names):
-        yield novel if is_held else _opening(novel)
+        yield novel if is_held else _part(novel, 0)

@@ -18,6 +18,7 @@ from ..annotations.views import get_characters, get_quotes
 from ..datasets import character_corpora, locate
 from ..datasets.labelled_texts import LabelledText
 from ..extraction.characters.agreement import best_matching, mention_outcomes
+from ..extraction.characters.constraints import Constraints
 from ..extraction.characters.recording import record_characters
 from ..extraction.draft import Draft
 from ..extraction.parsing.paragraphs import run_by_paragraph
@@ -29,7 +30,7 @@ from .metrics import bootstrapped, grouped_accuracy
 
 Guess = tuple[int, int, Hashable | None, tuple[Hashable, ...]]
 """A quote's offsets, speaker and addressees."""
-_RUN = 100
+RUN = 100
 """Errors come in runs, so intervals resample this many stretches of speech at a time."""
 
 
@@ -42,7 +43,7 @@ class Linking:
 
     def __call__(self, labelled: LabelledText, cast: Cast | None = None) -> Doc:
         text, states = self.corpus(labelled)
-        record_characters(draft := Draft(text.source), self.linker.link(text, states, cast or Cast()))
+        record_characters(draft := Draft(text.source), self.linker.link(text, states, Constraints(cast or Cast())))
         draft.commit(text.source)
         return text.source
 
@@ -103,13 +104,16 @@ def booknlp_guesses(file: Path, text: str) -> list[Guess]:
     return guesses
 
 
+def over_gold(novel: LabelledText, guesses: Sequence[Guess]) -> list[int | None]:
+    """For each gold stretch of speech, the place of the guess over its middle."""
+    starts, middles = [guess[0] for guess in guesses], [(one.start + one.end) // 2 for one in novel.gold.speeches]
+    places = (bisect_right(starts, middle) - 1 for middle in middles)
+    return [i if i >= 0 and middle < guesses[i][1] else None for i, middle in zip(places, middles)]
+
+
 def speech_outcomes(novel: LabelledText, guesses: list[Guess]) -> dict[str, list[bool]]:
     """Each gold stretch takes the quote over its middle. Speakers are matched one to one, and a miss is wrong."""
-    starts, over = [guess[0] for guess in guesses], []
-    for speech in novel.gold.speeches:
-        middle = (speech.start + speech.end) // 2
-        i = bisect_right(starts, middle) - 1
-        over.append(guesses[i] if i >= 0 and middle < guesses[i][1] else (0, 0, None, ()))
+    over = [(0, 0, None, ()) if i is None else guesses[i] for i in over_gold(novel, guesses)]
     matching = best_matching((speech.speaker, guess[2]) for speech, guess in zip(novel.gold.speeches, over))
     outcomes = defaultdict(list)
     for speech, (_, _, speaker, addressees) in zip(novel.gold.speeches, over):
@@ -121,7 +125,7 @@ def speech_outcomes(novel: LabelledText, guesses: list[Guess]) -> dict[str, list
 
 
 def _in_runs(outcomes: Iterable[list[bool]]) -> dict[str, Any]:
-    return grouped_accuracy([run for novel in outcomes for run in minibatch(novel, _RUN)])
+    return grouped_accuracy([run for novel in outcomes for run in minibatch(novel, RUN)])
 
 
 def evaluate_speakers(weights: str | None, split: str) -> dict[str, Any]:

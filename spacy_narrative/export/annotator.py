@@ -8,18 +8,23 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import spacy
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from .. import limits
-from ..errors import InputError, ModelError, PipelineError
+from ..annotations import storage
+from ..annotations.records import CONTEXT, EVIDENCE, MENTION, QUOTE, VECTOR
+from ..errors import InputError, ModelError, PipelineError, logger
 from ..extraction.parsing.components import pipes_made_by
 from ..extraction.parsing.paragraphs import check_prose, run_by_paragraph
 from ..extraction.text.sentences import sentences_of
 from ..formats.cast import Cast
+from ..formats.corrections import Corrections
 from ..formats.documents import Document
 from ..models.parser import PARSER, load_parser
 from ..pipeline.loading import base_pipeline
+from ..pipeline.reads_events import has_been_read
 from .characters import RowKey, fitting_rows
 from .provenance import weights_of
 from .records import WHOLE_SENTENCE_CHARS, event_records, pack, pack_entry, place_of
@@ -54,6 +59,22 @@ class Settings:
     """The recontextualizer's weights."""
     verb_vectors: bool = False
     """Whether `vector` is to be BERT's."""
+    corrections: Corrections | None = None
+    needs_confidence: bool = False
+
+    @property
+    def has_edits(self) -> bool:
+        return bool(self.cast or (self.corrections and self.corrections.rows))
+
+    def check(self, documents: Sequence[Document]) -> None:
+        if self.corrections:
+            self.corrections.check(documents)
+
+    def reuses(self, document: Document) -> bool:
+        """Whether a saved reading will do, or its text is to be read in another way."""
+        is_default = (self.pipeline, self.events, self.kinds, self.precision) == (PARSER, None, ("verb",), None)
+        doc = document.reading
+        return doc is not None and is_default and not self.as_collection and has_been_read(doc)
 
 
 class Result(NamedTuple):
@@ -68,7 +89,9 @@ class Result(NamedTuple):
 
 
 def build_pipeline(settings: Settings) -> Language:
-    is_plain = settings.events == "events" and settings.cast is None  # the path with no encoder
+    is_plain = settings.events == "events" and not (
+        settings.has_edits or settings.needs_confidence
+    )  # the path with no encoder
     linker = settings.linker or ("characters" if is_plain else None)
     if settings.pipeline != PARSER or (settings.characters and linker not in (None, "linker")):
         nlp = load_parser(settings.pipeline)  # the light linker, or another component, may read any of it
@@ -83,8 +106,12 @@ def build_pipeline(settings: Settings) -> Language:
     for factory, config in wanted.items():
         if config is not None and not pipes_made_by(nlp, factory):
             nlp.add_pipe(factory, config=config)
-    for pipe in pipes_made_by(nlp, "character_linker") if settings.cast else ():
-        pipe.cast = settings.cast
+    return _with_edits(nlp, settings)
+
+
+def _with_edits(nlp: Language, settings: Settings) -> Language:
+    for pipe in pipes_made_by(nlp, "character_linker"):
+        pipe.cast, pipe.corrections = settings.cast or pipe.cast, settings.corrections or pipe.corrections
     return nlp
 
 
@@ -127,7 +154,50 @@ class Annotator:
         """Loaded at first use, so that input which is refused is refused at once."""
         return build_pipeline(self.settings)
 
+    @cached_property
+    def _relinker(self) -> Any:
+        """A linker alone, which loads no encoder until it is given a text to read."""
+        linker = (nlp := spacy.blank("en")).add_pipe("character_linker", config={"pretrained": self.settings.linker})
+        _with_edits(nlp, self.settings)
+        return linker
+
+    def _must_link(self, doc: Doc) -> bool:
+        settings, evidence = self.settings, storage.get(doc, EVIDENCE, 0)
+        if not (settings.characters and len(doc)):
+            return False
+        if not (settings.has_edits or settings.linker):
+            is_linked = bool(storage.find(doc, MENTION)) or bool(storage.find(doc, QUOTE))
+            return evidence is None and (settings.needs_confidence or not is_linked)
+        if evidence and evidence["weights"].startswith("custom-") and settings.linker is None:
+            raise InputError("It was linked with weights of your own. Name them with --linker, or use their `relink`.")
+        return not self._relinker.can_relink(doc)
+
+    def revised(self, document: Document) -> Doc:
+        """A saved Doc with the edits applied. Only the components whose work it lacks are run."""
+        doc, settings = document.reading, self.settings
+        assert doc is not None
+        lacking = {
+            "character_linker": self._must_link(doc),
+            "verb_embedder": settings.verb_vectors and not storage.find(doc, VECTOR),
+            "recontextualizer": settings.vectors and not storage.find(doc, CONTEXT),
+        }
+        with _without_garbage_collection():
+            if lacking["character_linker"]:
+                logger.warning("%s lacks this linker's evidence, and is read again.", document.id or "The Doc")
+            elif settings.has_edits:
+                self._relinker.relink(doc)
+            if factories := [factory for factory, lacks in lacking.items() if lacks]:
+                doc = Doc(self.nlp.vocab).from_bytes(doc.to_bytes())
+                for pipe in pipes_made_by(self.nlp, *factories):
+                    doc = pipe(doc)
+        return doc
+
     def docs(self, documents: Sequence[Document]) -> list[Doc]:
+        unread = [document for document in documents if not self.settings.reuses(document)]
+        read = iter(self._read(unread) if unread else ())
+        return [self.revised(document) if self.settings.reuses(document) else next(read) for document in documents]
+
+    def _read(self, documents: Sequence[Document]) -> list[Doc]:
         with _without_garbage_collection():
             docs = run_by_paragraph(self.nlp, documents)
         for document, doc in zip(documents, docs):
@@ -140,7 +210,7 @@ class Annotator:
         result = Result([], [str(item) for item in batch if isinstance(item, InputError)], [], {}, [])
         tasks = list(_prose_only((item for item in batch if isinstance(item, Task)), result.errors))
         docs = DocBin(store_user_data=True)
-        if tasks:
+        if not all(self.settings.reuses(task.document) for task in tasks):
             result.weights.update(weights_of(self.nlp))  # a pipeline that fails to load is no document's fault
         for (document, text_file), doc in self._survivors(tasks, result.errors):
             result.fitting.extend(fitting_rows(self.settings.cast, doc) if self.settings.cast else ())

@@ -19,7 +19,7 @@ from .records import Chapters
 CAST_COLUMNS = ("format", "id", "name", "aliases", "kind", "gender", "mentions", "events", "quotes", "doc_id")
 QUOTE_COLUMNS = (
     *("format", "doc_id", "speaker", "speaker_id", "addressees", "addressee_ids"),
-    *("text", "start", "end", "chapter", "chapter_number"),
+    *("text", "start", "end", "chapter", "chapter_number", "confidence", "addressee_confidence"),
 )
 RowKey = tuple[str | None, str]
 """A cast row's `doc_id` and name."""
@@ -47,7 +47,7 @@ def cast_rows(docs: Iterable[Doc]) -> list[dict[str, Any]]:
 
 
 def fitting_rows(given: Cast, doc: Doc) -> set[RowKey]:
-    doc_ids = None, given.id_of(doc.user_data.get("doc_id"))
+    doc_ids = None, given.ids.find(doc.user_data.get("doc_id"))
     return {(doc_id, name) for _, record in storage.find(doc, CAST) for name in record["fitting"] for doc_id in doc_ids}
 
 
@@ -69,6 +69,12 @@ def checking_fit(given: Cast | None, found: Iterable[tuple[Document, Doc]]) -> I
         yield document, doc
     if given:
         check_fit(given, fitting)
+
+
+def is_sure(confidence: float | None, least: float) -> bool:
+    if least and confidence is None:
+        raise InputError('A threshold needs confidences, which only the default "linker" gives. Read the text with it.')
+    return (confidence or 0) >= least
 
 
 def quote_rows(document: Document, doc: Doc) -> Iterator[dict[str, Any]]:

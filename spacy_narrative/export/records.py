@@ -8,7 +8,6 @@ from typing import Any, cast
 
 import numpy
 import srsly
-from sklearn.preprocessing import normalize
 from spacy.tokens import Doc, Span
 
 from ..annotations.views import get_chapters, get_events, get_quotes, get_story_vector
@@ -19,7 +18,7 @@ from ..formats.collection import Entry, text_digest
 from ..formats.documents import Document
 from ..formats.exported import FORMAT, HEADS, PHRASES, ROLES, VECTORS, ExportedEvent
 from ..formats.prose import Range
-from .provenance import versioned
+from ..models.weights import versioned
 
 # Repeating a sentence for each of its events is quadratic, so a longer one is given whole only once.
 WHOLE_SENTENCE_CHARS = 2_000
@@ -51,8 +50,9 @@ class Chapters:
 
 def _speaker(quotes: list[dict[str, Any]], offset: int) -> dict[str, Any]:
     i = bisect_right(quotes, offset, key=itemgetter("start")) - 1
-    return {
-        name: quotes[i][name] if i >= 0 and offset < quotes[i]["end"] else None for name in ("speaker", "speaker_id")
+    quote = quotes[i] if i >= 0 and offset < quotes[i]["end"] else {}
+    return {name: quote.get(name) for name in ("speaker", "speaker_id")} | {
+        "speaker_confidence": quote.get("confidence")
     }
 
 
@@ -102,6 +102,8 @@ def unpack(payload: bytes) -> ExportedEvent:
 
 def pack_entry(document: Document, doc: Doc, weights: dict[str, str]) -> bytes:
     """All that a collection keeps of one document."""
+    from sklearn.preprocessing import normalize  # which takes over a second to import
+
     events, meta = get_events(doc), json.dumps(document.meta, ensure_ascii=False)
     if events and events[0].weights:  # in a pipeline with no extractor, another component has run one
         weights = {**weights, "event_extractor": versioned(events[0].weights)}

@@ -20,8 +20,9 @@ from ..formats.exported import VECTORS
 from ..formats.files import atomic, delete_drafts, locked, work_folder
 from ..formats.folders import list_files
 from ..formats.outputs import check_spares, without_output
+from ..formats.readings import DOCBIN
 from ..formats.saved_texts import SavedTexts
-from ..formats.writers import DOCBIN, WRITERS, format_of, json_lines, write_docbin
+from ..formats.writers import WRITERS, format_of, json_lines, write_docbin
 from .annotator import Annotator, Batch, Result, Settings, Task
 from .characters import RowKey, check_fit
 from .journal import Journal, open_journal
@@ -116,7 +117,8 @@ class Run:
             else partial(map, Annotator(settings, nlp))
         )
         self._described = {**asdict(settings), "texts": texts is not None, "version": version("spacy_narrative")}
-        self._described["cast"] = settings.cast and hashlib.sha256(ascii(settings.cast).encode()).hexdigest()[:12]
+        for name, edits in (("cast", settings.cast), ("corrections", settings.corrections)):
+            self._described[name] = edits and hashlib.sha256(ascii(edits).encode()).hexdigest()[:12]
         self.progress = tqdm(desc="Extracting", unit=" documents", delay=1, mininterval=1)
 
     def _hold_to_weights(self, weights: dict[str, str]) -> None:
@@ -190,7 +192,10 @@ def extract(
     if output is not None:
         format_of(output)
     reading = reading or ReadOptions()
-    documents = scan_documents(input_files(paths, output, reading), reading)
+    documents: Iterable[Document | InputError] = scan_documents(input_files(paths, output, reading), reading)
+    if settings.corrections:
+        documents = list(documents)
+        settings.check([item for item in documents if isinstance(item, Document)])
     run = Run(documents, settings, texts=texts, processes=processes, ray=ray)
     if output is None:
         sys.stdout.writelines(json_lines(map(unpack, run.payloads())))

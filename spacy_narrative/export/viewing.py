@@ -11,11 +11,12 @@ from ..errors import InputError
 from ..extraction.parsing.components import pipes_made_by
 from ..extraction.parsing.paragraphs import run_by_paragraph
 from ..formats.documents import Document, ReadOptions, scan_documents
+from ..formats.readings import is_reading
 from ..formats.sources import source_name
 from ..formats.stories import STORY_COLUMNS, Story
 from ..formats.tables import or_raise
 from ..formats.whole_stories import stories_or_documents
-from .annotator import Annotator, Settings, build_pipeline
+from .annotator import Annotator, Settings
 from .characters import checking_fit
 from .run import input_files
 
@@ -27,24 +28,30 @@ def docs_to_view(
 ) -> tuple[list[Doc], list[str]]:
     """The Docs of a file, or of a folder's files, and their titles."""
     stories: list[Story] = []
-    if list(files) == [path]:
+    if list(files) == [path] and not is_reading(path):
         stories, documents = stories_or_documents(path, reading, STORY_COLUMNS)
     else:
         documents = list(or_raise(scan_documents(files, reading)))
     if not stories and not any(document.text.strip() for document in documents):
         raise InputError.at(source_name(path), None, "holds no text. Check that it is the right file.")
-    nlp = build_pipeline(settings)
-    if (stories or coherence) and not pipes_made_by(nlp, "ending_scorer"):
-        nlp.add_pipe("ending_scorer", config={"pretrained": scorer, "explain": True})
-    for pipe in pipes_made_by(nlp, "ending_scorer"):
-        pipe.coherence, pipe.shows_progress = pipe.coherence or coherence, True
+    settings.check(documents)
+    annotator = Annotator(settings)
+    if stories or coherence or not all(map(settings.reuses, documents)):
+        nlp = annotator.nlp
+        if (stories or coherence) and not pipes_made_by(nlp, "ending_scorer"):
+            nlp.add_pipe("ending_scorer", config={"pretrained": scorer, "explain": True})
+        for pipe in pipes_made_by(nlp, "ending_scorer"):
+            pipe.coherence, pipe.shows_progress = pipe.coherence or coherence, True
     if stories:
         docs = run_by_paragraph(nlp, [make_story(nlp, story.story, story.endings) for story in stories])
         for doc, story in zip(docs, stories):
             doc._.ending_label = story.label
         return docs, [str(story.id) for story in stories]
     titles = [str(document.meta.get("title") or Path(document.id).name) for document in documents]
-    found = zip(documents, Annotator(settings, nlp).docs(documents))
+    docs = annotator.docs(documents)
+    for pipe in pipes_made_by(annotator.nlp, "ending_scorer") if coherence else ():
+        docs = [pipe(doc) if settings.reuses(document) else doc for document, doc in zip(documents, docs)]
+    found = zip(documents, docs)
     return [doc for _, doc in checking_fit(settings.cast, found)], titles
 
 
@@ -64,7 +71,8 @@ def only_document(path: Path, output: Path | None, reading: ReadOptions) -> Docu
 
 
 def annotated(documents: Sequence[Document], settings: Settings) -> Iterator[tuple[Document, Doc]]:
-    size, annotator = sum(len(document.text) for document in documents), Annotator(settings)
+    settings.check(documents)
+    size, annotator = sum(len(one.text) for one in documents if not settings.reuses(one)), Annotator(settings)
     with tqdm(desc="Reading", total=size, unit=" characters", unit_scale=True, disable=size < _BRIEF) as progress:
         for document in documents:
             try:

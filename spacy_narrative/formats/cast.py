@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError, ModelError, NarrativeWarning
-from .rows import Columns, FileRow
+from .document_ids import DocumentIds
+from .rows import Columns, FileRow, cell_text, check_version
 from .tables import read_rows
 
 FORMAT = 2
@@ -34,10 +35,6 @@ class CastRow(NamedTuple):
     """The document that it is for, or None for all."""
 
 
-def _path_parts(doc_id: str) -> list[str]:
-    return [part for part in re.split(r"[/\\]", doc_id) if part not in ("", ".", "..")] or [doc_id]
-
-
 @dataclass(frozen=True)
 class Cast:
     rows: tuple[CastRow, ...] = ()
@@ -52,33 +49,14 @@ class Cast:
         return dict(rows)
 
     @cached_property
-    def _by_file_name(self) -> dict[str, list[str]]:
-        ids = defaultdict(list)
-        for doc_id in filter(None, self._by_document):
-            ids[_path_parts(doc_id)[-1]].append(doc_id)
-        return dict(ids)
-
-    def id_of(self, doc_id: object) -> str | None:
-        """What the cast calls a document. A file may be reached by a longer or a shorter path than it was then."""
-        if not (wanted := _text(doc_id)):
-            if len(self._by_document) - (None in self._by_document) > 1:
-                raise InputError(
-                    "The cast has rows for several documents, and this Doc has no id. Make it with "
-                    'spacy_narrative.make_document, or set doc.user_data["doc_id"].'
-                )
-            return next(filter(None, self._by_document), None)
-        if wanted in self._by_document:
-            return wanted
-        parts = _path_parts(wanted)[::-1]
-        namesakes = self._by_file_name.get(parts[0], [])
-        alike = [other for other in namesakes if all(a == b for a, b in zip(_path_parts(other)[::-1], parts))]
-        return alike[0] if len(alike) == 1 else None
+    def ids(self) -> DocumentIds:
+        return DocumentIds(self._by_document, "cast")
 
     def for_document(self, doc_id: object) -> "Cast":
         """Its own rows, and those for all. Nothing is struck from a document that a cast of others leaves out."""
-        known = self.id_of(doc_id)
+        known = self.ids.find(doc_id)
         rows = [*self._by_document.get(known or "", ()), *self._by_document.get(None, ())]
-        return Cast(_merged(rows), self.is_whole and (known is not None or not self._by_file_name))
+        return Cast(_merged(rows), self.is_whole and (known is not None or not self.ids))
 
 
 def _merged(rows: Iterable[CastRow]) -> tuple[CastRow, ...]:
@@ -91,15 +69,8 @@ def _merged(rows: Iterable[CastRow]) -> tuple[CastRow, ...]:
     return tuple(merged.values())
 
 
-def _text(value: object) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
-    value = int(value) if isinstance(value, float) and value.is_integer() else value
-    text = " ".join(str("" if value is None else value).split())
-    return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text
-
-
 def _choice(row: FileRow, column: str, allowed: tuple[str, ...]) -> str | None:
-    value = _text(row.first(column)).lower()
+    value = cell_text(row.first(column)).lower()
     if (value := _ALSO_WRITTEN.get(value, value)) and value not in allowed:
         raise row.error(f"has the {column} {value!r}. Use {', '.join(allowed)}, or leave it empty.")
     return value or None
@@ -107,15 +78,19 @@ def _choice(row: FileRow, column: str, allowed: tuple[str, ...]) -> str | None:
 
 def _aliases(cell: object) -> tuple[str, ...]:
     """Commas part them only in a cell that has no bar or semicolon."""
-    parts = cell if isinstance(cell, list) else re.split("[|;]" if re.search("[|;]", _text(cell)) else ",", _text(cell))
-    return tuple(filter(None, map(_text, parts)))
+    parts = (
+        cell
+        if isinstance(cell, list)
+        else re.split("[|;]" if re.search("[|;]", cell_text(cell)) else ",", cell_text(cell))
+    )
+    return tuple(filter(None, map(cell_text, parts)))
 
 
 def _row(row: FileRow) -> CastRow:
-    if not (name := _text(row.first("name"))):
+    if not (name := cell_text(row.first("name"))):
         raise row.error(f"has no name. Give it one, or strike it: delete the row, or set its kind to {NO_ONE}.")
     kind, gender = _choice(row, "kind", (*KINDS, NO_ONE)), _choice(row, "gender", GENDERS)
-    return CastRow(name, _aliases(row.first("aliases")), kind, gender, _text(row.first("doc_id")) or None)
+    return CastRow(name, _aliases(row.first("aliases")), kind, gender, cell_text(row.first("doc_id")) or None)
 
 
 def read_cast(path: Path) -> Cast:
@@ -123,10 +98,9 @@ def read_cast(path: Path) -> Cast:
         raise InputError.at(path, None, "is no file. `spacy narrative cast BOOK --output cast.csv` makes a cast.")
     rows, is_whole = [], False
     for row in read_rows(path, _COLUMNS):
-        if (version := _text(row.first("format"))).isdigit() and int(version) > FORMAT:
-            raise row.error(f"has format {version}, and this version reads up to {FORMAT}. Upgrade spacy_narrative.")
+        check_version(row, FORMAT)
         is_whole |= row.name_of("format") is not None
-        if any(_text(row.first(column)) for column in ("name", "aliases")):
+        if any(cell_text(row.first(column)) for column in ("name", "aliases")):
             rows.append(_row(row))
     if not rows:
         raise InputError.at(path, None, "lists no one. Add a row for each character, or leave the cast out.")

@@ -60,13 +60,20 @@ def _stranded_copy(folder: Path) -> Path | None:
     return None
 
 
+def _with_new_fields(events: pyarrow.Table) -> pyarrow.Table:
+    """Format 1 has no confidences. They are null."""
+    return pyarrow.concat_tables([event_schema().empty_table(), events], promote_options="permissive").cast(
+        event_schema()
+    )
+
+
 def _read_files(folder: Path, manifest: dict[str, Any]) -> CollectionData:
     names = manifest.get("files", _FIRST_FILES)
     paths = {part: folder / Path(names[part]).name for part in _FIRST_FILES}
     documents, events = (parquet.read_table(paths[part], page_checksum_verification=True) for part in _TABLES)
     arrays = {part: numpy.load(paths[part], "r", allow_pickle=False) for part in _ARRAYS}
     weights = _format_1_weights(manifest, events) if manifest["format"] == 1 else dict(manifest["weights"])
-    data = CollectionData(weights, documents.cast(DOCUMENTS), events.cast(event_schema()), **arrays)
+    data = CollectionData(weights, documents.cast(DOCUMENTS), _with_new_fields(events), **arrays)
     event_counts = {int(data.event_counts.sum()), len(events), len(data.vectors), len(data.sketch) or len(events)}
     if len(event_counts) > 1 or len(data.story_vectors) != len(documents):
         raise ValueError("its files have different numbers of rows")

@@ -1,5 +1,6 @@
-"""Documents from text files, books, PDFs, web pages, tables, JSON lines and Gigaword."""
+"""Documents from text files, books, PDFs, web pages, tables, JSON lines, Gigaword and saved readings."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -9,6 +10,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from spacy.tokens import Doc
+
+from ..annotations.markings import marking_of
 from ..errors import InputError, logger
 from . import gigaword
 from .delimited import starts_with_header
@@ -21,6 +25,7 @@ from .matter import mark_matter
 from .outputs import is_own_output
 from .pdf import pdf_paragraphs
 from .prose import Prose, Range, join_paragraphs
+from .readings import is_reading, saved_docs
 from .rows import Columns, FileRow, column_key
 from .sources import Source, check_encoding, open_source
 from .tables import or_raise, rows_in
@@ -47,6 +52,8 @@ class Document:
     """The ranges of `text` that are the format's own syntax, and no part of the story."""
     original: str | None = field(default=None, repr=False)
     """The text that `offset` indexes, where `text` is only a part of it."""
+    reading: Doc | None = field(default=None, repr=False, compare=False)
+    """The Doc, where the document comes from a saved reading."""
 
 
 class UnreadRecords(InputError):
@@ -156,9 +163,24 @@ def documents_in(source: Source, reading: ReadOptions) -> Iterator[Document | In
         logger.warning("%s holds no documents. Check that it is the right file.", source.name)
 
 
+def document_of(doc: Doc) -> Document:
+    known, (headings, markup) = doc.user_data, marking_of(doc)
+    id, meta = str(known.get("doc_id") or ""), json.loads(json.dumps(known.get("meta") or {}, default=str))
+    return Document(id, doc.text, meta, known.get("offset", 0), tuple(headings), tuple(markup), reading=doc)
+
+
+def _saved_documents(path: Path) -> Iterator[Document]:
+    for number, doc in enumerate(saved_docs(path), 1):
+        doc.user_data.setdefault("doc_id", f"{path}#{number}")
+        yield document_of(doc)
+
+
 def _scan(files: Iterable[Path], reading: ReadOptions) -> Iterator[Document | InputError]:
     for path in files:
         try:
+            if is_reading(path):
+                yield from _saved_documents(path)
+                continue
             with open_source(path, reading.encoding) as source:
                 if is_own_output(source) and not reading.takes_exports:
                     logger.warning("%s: passing over this file, which is an earlier run's output.", source.name)

@@ -9,7 +9,7 @@ HEADS: Final = ("subject", "object", "prep")
 ROLES: Final = ("agents", "patients", "obliques")
 PHRASES: Final = ("time", "place", "complement", "source")
 FLAGS: Final = ("negated", "passive", "quoted", "realis")
-SITUATION: Final = ("speaker", "speaker_id", "chapter", "chapter_number")
+SITUATION: Final = ("speaker", "speaker_id", "chapter", "chapter_number", "speaker_confidence")
 VECTORS: Final = ("vector", "context_vector")
 
 
@@ -23,6 +23,7 @@ class ExportedRole(ExportedWord):
     head: str
     character: str | None
     character_id: int | None
+    character_confidence: float | None
     preposition: NotRequired[str]
 
 
@@ -55,6 +56,7 @@ class ExportedEvent(ExportedWord):
     character_ids: list[int]
     speaker: str | None
     speaker_id: int | None
+    speaker_confidence: float | None
     chapter: str | None
     chapter_number: int | None
     sentence: str

@@ -11,16 +11,16 @@ from .sources import STDIN, Source, open_source
 MANIFEST = "collection.json"
 _ID = rb'(?:-?\d+|"(?:[^"\\]|\\.)*")'
 _OUTPUT_START = re.compile(
-    rb'\{"format": \d+, (?:"doc_id": %b, "(?:lemma|speaker|source|id)"|"id": \d+, "name"|"(?:rank|left|schema)"): '
+    rb'\{"format": \d+, (?:"doc_id": %b, "(?:lemma|speaker|source|id|kind)"|"id": \d+, "name"|"(?:rank|left|schema)"): '
     rb'|\{"id": %b, "scores": \[[^\]]*\], "best": \d+(?:\}|, "(?:explanation|plausibility)": )'  # score
     rb'|\{"id": %b, "coherence": '  # score --coherence
     rb'|\{\s*"format": \d+,\s*"scorer": |InputStoryid,AnswerRightEnding\n'  # evaluate
     rb"|<!DOCTYPE html>\s*<html[^\n]*\n<meta http-equiv=\"Content-Security-Policy\"\s+content=\"default-src 'none'; "
     rb"style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<title>" % ((_ID,) * 3)  # render
 )
-# The first columns of the tables of events, quotes, networks, casts, and a collection's results.
+# The first columns of the tables of events, quotes, networks, reviews, casts, and a collection's results.
 _OUTPUT_COLUMNS = re.compile(
-    r"format,(?:doc_id,(?:lemma,kind|speaker|source)|(?:doc_id,)?id,(?:doc_id,)?name,aliases|rank|left|schema),"
+    r"format,(?:doc_id,(?:lemma,kind|speaker|source|kind,start)|(?:doc_id,)?id,(?:doc_id,)?name,aliases|rank|left|schema),"
 )
 
 

@@ -60,6 +60,18 @@ class FileRow:
         return InputError.at(self.source, self.line, problem)
 
 
+def cell_text(value: object) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
+    text = " ".join(str("" if value is None or value != value else value).split())  # pandas gives NaN for a gap
+    return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text
+
+
+def check_version(row: FileRow, latest: int) -> None:
+    if (version := cell_text(row.first("format"))).isdecimal() and int(version[:9]) > latest:
+        raise row.error(f"has format {version}, and this version reads up to {latest}. Upgrade spacy_narrative.")
+
+
 class MissingColumns(InputError):
     """A table with no header that has the columns asked for."""
 

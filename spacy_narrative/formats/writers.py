@@ -10,13 +10,13 @@ from spacy.util import minibatch
 
 from .exported import FLAGS, HEADS, PHRASES, ROLES, SITUATION, VECTORS, ExportedEvent, ExportedRole
 from .files import json_line
+from .readings import DOCBIN
 from .row_writers import check_format, write_csv, write_parquet
 
 Records = Callable[[], Iterable[ExportedEvent]]
 """Gives the records from the start, each time it is called."""
 Writer = Callable[[Path, Records, Sequence[str]], None]
 """Also takes the optional fields that the records have, since a table names its columns even when it is empty."""
-DOCBIN = ".spacy"
 _ROW_GROUP = 2000
 
 
@@ -47,6 +47,8 @@ def _csv_row(record: ExportedEvent) -> dict[str, object]:
         row[f"{role[:-1]}_characters"] = " | ".join(span["character"] for span in record[role] if span["character"])
         ids = (str(span["character_id"]) for span in record[role] if span["character"])
         row[f"{role[:-1]}_character_ids"] = " | ".join(ids)
+        confidences = (span["character_confidence"] for span in record[role] if span["character"])
+        row[f"{role[:-1]}_character_confidences"] = " | ".join(str(each) for each in confidences if each is not None)
     row["characters"] = " | ".join(record["characters"])
     row["character_ids"] = " | ".join(map(str, record["character_ids"]))
     row.update({f"meta_{key}": value for key, value in record["meta"].items()})
@@ -62,6 +64,7 @@ def _write_csv(path: Path, records: Records, optional: Sequence[str]) -> None:
     columns += ["characters", *(f"{role[:-1]}_characters" for role in ROLES), "sentence", "sentence_start"]
     columns += [*meta, *optional, "sentence_is_excerpt", *PHRASES, "content", "weights"]
     columns += ["character_ids", *(f"{role[:-1]}_character_ids" for role in ROLES), *SITUATION]
+    columns += [f"{role[:-1]}_character_confidences" for role in ROLES]
     write_csv(path, lambda: map(_csv_row, records()), columns)
 
 
@@ -69,9 +72,9 @@ def event_schema(optional: Sequence[str] = ()) -> Any:
     """`meta` is JSON text."""
     import pyarrow
 
-    text, number = pyarrow.string(), pyarrow.int64()
+    text, number, real = pyarrow.string(), pyarrow.int64(), pyarrow.float64()
     place = [("text", text), ("start", number), ("end", number)]
-    span = [*place, ("head", text), ("character", text), ("character_id", number)]
+    span = [*place, ("head", text), ("character", text), ("character_id", number), ("character_confidence", real)]
     return pyarrow.schema(
         [
             *[("format", number), ("doc_id", text), ("lemma", text), ("kind", text), *place],
@@ -90,7 +93,7 @@ def event_schema(optional: Sequence[str] = ()) -> Any:
             *((name, pyarrow.struct(span)) for name in PHRASES),
             *[("content", pyarrow.list_(pyarrow.struct([("lemma", text), *place]))), ("weights", text)],
             ("character_ids", pyarrow.list_(number)),
-            *zip(SITUATION, (text, number, text, number)),
+            *zip(SITUATION, (text, number, text, number, real)),
         ]
     )
 

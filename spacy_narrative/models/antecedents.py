@@ -40,8 +40,8 @@ class RankerModel(TorchModel):
     reader = None
 
     def link(self, text: Tidy, states: numpy.ndarray | None, constraints: Constraints) -> Linked:
-        if constraints.cast.rows:
-            raise PipelineError('A cast cannot correct the linker that has no encoder. Use "linker", or no cast.')
+        if constraints.cast.rows or constraints.corrections:
+            raise PipelineError('The linker that has no encoder takes no cast and no corrections. Use "linker".')
         mentions, clusters = find_mentions(text), constraints.clusters
         if clusters is None and (anaphors := find_anaphors(mentions)):
             batches = minibatch(pair_features(text, mentions, anaphors), _ROWS_AT_ONCE)

@@ -1,6 +1,7 @@
 """The character linker as a thinc model, on the reader's states."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy
@@ -12,9 +13,10 @@ from ..annotations.records import EvidenceRecord
 from ..extraction.characters import cues
 from ..extraction.characters.constraints import Constraints
 from ..extraction.characters.cues import Inputs
-from ..extraction.characters.deciding import decide
+from ..extraction.characters.deciding import Networks, decide
 from ..extraction.characters.evidence import Scores
 from ..extraction.characters.gold import gold_of
+from ..extraction.characters.grounds import GROUNDS_WIDTH
 from ..extraction.characters.options import OPTION_WIDTH
 from ..extraction.characters.packing import pack_scores, rounded, unpack_scores
 from ..extraction.characters.references import Candidates, find_references
@@ -22,12 +24,13 @@ from ..extraction.characters.resolving import Choose
 from ..extraction.characters.results import Linked
 from ..extraction.characters.selection import KINDS, SEXES, pool_names, select
 from ..extraction.text.tidy import Tidy
-from ..nn.linker import Chooser, Linker, MentionClassifier, Pairs, PairScorer, References
+from ..nn.linker import Calibrator, Chooser, Linker, MentionClassifier, Pairs, PairScorer, References
 from .linker_samples import (
     RUN,
     ChoiceSample,
     LabelledCandidates,
     MentionSample,
+    OutcomeSample,
     PairSample,
     Sample,
     mention_sample,
@@ -38,6 +41,10 @@ from .runtime import side_by_side
 from .wrapping import TorchModel, architecture, module_of
 
 _AHEAD, _RUNS_AT_ONCE, _CLASSIFIED_AT_ONCE = 24, 3, 500
+
+
+def _joined(network: str, samples: list[Any]) -> tuple[Any, ...]:
+    return network, *map(numpy.concatenate, zip(*samples))
 
 
 class LinkerModel(TorchModel):
@@ -51,10 +58,19 @@ class LinkerModel(TorchModel):
         assert states is not None
         candidates = find_references(text)
         scores = self.scores(candidates, Inputs.of(candidates, states))
-        return decide(text, scores, constraints, self.chooser())._replace(evidence=pack_scores(scores, text))
+        linked, plain = decide(text, scores, constraints, Networks(self.chooser(), self.calibrate))
+        return linked._replace(evidence=pack_scores(scores, None if constraints.clusters else plain, text))
 
     def relink(self, text: Tidy, evidence: EvidenceRecord, constraints: Constraints) -> Linked:
-        return decide(text, unpack_scores(evidence, text), constraints, self.chooser())._replace(evidence=evidence)
+        scores, plain = unpack_scores(evidence, text)
+        networks = Networks(self.chooser(), self.calibrate)
+        linked, _ = decide(text, scores, constraints, networks, None if constraints.clusters else plain)
+        return linked._replace(evidence=evidence)
+
+    def calibrate(self, cues: numpy.ndarray) -> numpy.ndarray:
+        calibrator = module_of(self).calibrator.eval()
+        [confidences] = side_by_side(lambda _: [calibrator(self.tensor(cues)).sigmoid().cpu().numpy()], [[cues]])
+        return numpy.asarray(confidences)
 
     def samples(self, text: Tidy, states: numpy.ndarray | None, reference: Doc) -> list[Sample]:
         """A user's own examples train the mention classifier and the pair scorer."""
@@ -64,7 +80,8 @@ class LinkerModel(TorchModel):
         return [mentions, *pair_samples(*pair_inputs(labelled, kinds))] if len(mentions.rows) else []
 
     def learn(self, samples: Sequence[Sample]) -> float:
-        batches = {MentionSample: self._mention_batch, PairSample: self._pair_batch, ChoiceSample: self._choice_batch}
+        batches: dict[type, Any] = {MentionSample: self._mention_batch, PairSample: self._pair_batch}
+        batches |= {ChoiceSample: partial(_joined, "chooser"), OutcomeSample: partial(_joined, "calibrator")}
         total = 0.0
         for kind, collate in batches.items():
             alike: list[Any] = [sample for sample in samples if type(sample) is kind]
@@ -99,9 +116,6 @@ class LinkerModel(TorchModel):
     def _pair_batch(self, samples: list[Any]) -> tuple[Any, ...]:
         truth = numpy.concatenate([sample.truth() for sample in samples])
         return "pairs", self._pairs([sample[:2] for sample in samples]), truth
-
-    def _choice_batch(self, samples: list[Any]) -> tuple[Any, ...]:
-        return "chooser", *map(numpy.concatenate, zip(*samples))
 
     def classify(self, candidates: Candidates, inputs: Inputs) -> tuple[numpy.ndarray, numpy.ndarray]:
         """The probabilities of each reference's kind, and of its sex."""
@@ -146,7 +160,7 @@ class LinkerModel(TorchModel):
 
 @architecture("spacy_narrative.Linker.v1")
 def build_linker(reader: str = "reader", state_width: int = 768, width: int = 192, dropout: float = 0.3) -> Model:
-    """Finds mentions, scores pairs of references, and chooses an entity for each, on a frozen reader's states.
+    """Finds mentions, scores pairs of references, chooses an entity for each and says how surely, on a frozen reader.
 
     reader: the name or the path of that reader's weights. `state_width` is twice its encoder's width.
     """
@@ -154,5 +168,6 @@ def build_linker(reader: str = "reader", state_width: int = 768, width: int = 19
         MentionClassifier(state_width, cues.REFERENCE_WIDTH, len(KINDS), len(SEXES), dropout),
         PairScorer(state_width, cues.REFERENCE_WIDTH, cues.PAIR_WIDTH, width, dropout),
         Chooser(OPTION_WIDTH, 96, dropout / 3),
+        Calibrator(GROUNDS_WIDTH, 64, dropout),
     )
     return LinkerModel(module, reader)

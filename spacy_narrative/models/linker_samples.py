@@ -1,4 +1,4 @@
-"""The training samples of the linker's three networks, from a labelled text."""
+"""The training samples of the linker's four networks, from a labelled text."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import numpy
 
+from ..extraction.characters.agreement import best_matching
 from ..extraction.characters.anchoring import find_anchors
 from ..extraction.characters.cues import REACH, Inputs
 from ..extraction.characters.entities import Entity
 from ..extraction.characters.evidence import Evidence
 from ..extraction.characters.gold import Gold
+from ..extraction.characters.grounds import find_grounds
 from ..extraction.characters.labelling import UNKNOWN, Labels, label
+from ..extraction.characters.naming import name_characters
 from ..extraction.characters.options import OPTION_WIDTH
-from ..extraction.characters.references import Candidates, find_references
+from ..extraction.characters.references import PARTS, Candidates, find_references
 from ..extraction.characters.resolving import Choose, Resolver
 from ..extraction.characters.selection import NONE, select
 from ..extraction.text.tidy import Tidy
@@ -59,7 +62,12 @@ class ChoiceSample(NamedTuple):
     truth: numpy.ndarray
 
 
-Sample = MentionSample | PairSample | ChoiceSample
+class OutcomeSample(NamedTuple):
+    cues: numpy.ndarray
+    is_right: numpy.ndarray
+
+
+Sample = MentionSample | PairSample | ChoiceSample | OutcomeSample
 
 
 def mention_sample(text: LabelledCandidates) -> MentionSample:
@@ -112,3 +120,16 @@ def choice_sample(choose: Choose, evidence: Evidence, entities: numpy.ndarray, i
     Resolver(evidence, anchors, note).run()
     shape = (len(tables), _MOST_OPTIONS)
     return ChoiceSample(numpy.array(tables).reshape(*shape, OPTION_WIDTH), numpy.array(truths, int).reshape(shape))
+
+
+def outcome_sample(choose: Choose, evidence: Evidence, entities: numpy.ndarray, kinds: numpy.ndarray) -> OutcomeSample:
+    """Whether each labelled decision is right. As in the measures, characters are matched one to one with entities."""
+    resolver = Resolver(evidence, find_anchors(evidence, Cast()), choose)
+    owners, gold, is_right = resolver.run(), entities.tolist(), dict[int, bool]()
+    characters, forms = name_characters(evidence, owners), [ref.form for ref in evidence.references]
+    known = [i for i, owner in enumerate(owners) if owner in characters and (gold[i] != UNKNOWN or kinds[i] == NONE)]
+    for are_parts in (False, True):
+        rows = [i for i in known if (forms[i] in PARTS) == are_parts]
+        matching = best_matching((gold[i], owners[i]) for i in rows if kinds[i] != NONE and forms[i] != "addressee")
+        is_right |= {i: kinds[i] != NONE and matching.get(gold[i]) is owners[i] for i in rows}
+    return OutcomeSample(find_grounds(resolver).cues[known], numpy.array([is_right[i] for i in known], bool))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import torch
 from safetensors import SafetensorError
 
 from ..errors import ModelError
+from ..formats.collection_folder import FORMAT_1_DIGESTS
 from ..formats.files import atomic
 
 FORMAT = 1
@@ -20,6 +22,14 @@ FILES = (_META, _TENSORS)
 _SEEN = "seen_fingerprints"
 _NO_LONGER_SHIPPED = {"39c161c8e52f": "litbank"}
 """By digest. A pipeline that was saved with them still has them, and they keep their name."""
+
+
+def _upgraded(meta: dict[str, Any], tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """A linker that version 0.1 saved has no calibrator, and takes the shipped one."""
+    if meta["model"]["@architectures"] != "spacy_narrative.Linker.v1" or "calibrator.linear.bias" in tensors:
+        return tensors
+    shipped = safetensors.torch.load_file(SHIPPED / "linker" / _TENSORS)
+    return tensors | {name: tensor for name, tensor in shipped.items() if name.startswith("calibrator.")}
 
 
 @dataclass
@@ -46,7 +56,8 @@ class Weights:
                     f"spacy_narrative reads formats up to {FORMAT}. Upgrade spacy_narrative."
                 )
             tensors = safetensors.torch.load(files[_TENSORS])
-            return cls(meta, tensors, set(tensors.pop(_SEEN).tolist()))
+            seen = set(tensors.pop(_SEEN).tolist())
+            return cls(meta, _upgraded(meta, tensors), seen)
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, SafetensorError) as error:
             raise ModelError(f"The weights in {origin} are damaged ({error!r}). Get a fresh copy.") from None
 
@@ -75,6 +86,17 @@ class Weights:
     def from_disk(cls, folder: Path) -> "Weights":
         files = {name: (folder / name).read_bytes() for name in FILES if (folder / name).exists()}
         return cls.from_files(files, str(folder))
+
+
+@cache
+def versioned(weights: str) -> str:
+    """Shipped weights keep their name when better ones replace them, so "reader" becomes "reader@601fbdb29c5d".
+
+    The name of a user's own weights is a digest already.
+    """
+    file = SHIPPED / weights / "weights.safetensors"
+    digest = hashlib.sha256(file.read_bytes()).hexdigest()[:12] if file.is_file() else FORMAT_1_DIGESTS.get(weights)
+    return f"{weights}@{digest}" if digest else weights
 
 
 def find_weights(name_or_path: str, shipped: tuple[str, ...], components: tuple[str, ...]) -> Path:

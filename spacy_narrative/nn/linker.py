@@ -132,11 +132,29 @@ class Chooser(nn.Module):
         return -scores.masked_fill(truth != 1, _NEVER).logsumexp(1).mean()
 
 
+class Calibrator(nn.Module):
+    """The logit that a decision is right, from its grounds."""
+
+    def __init__(self, features: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.linear = nn.Linear(features, 1)
+        self.layers = nn.Sequential(nn.Linear(features, width), nn.ReLU(), nn.Dropout(dropout), nn.Linear(width, 1))
+
+    def forward(self, cues: Tensor) -> Tensor:
+        logits: Tensor = self.linear(cues.float()) + self.layers(cues.float())
+        return logits[:, 0]
+
+    def loss(self, cues: Tensor, truth: Tensor) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(self(cues), truth.float())
+
+
 class Linker(nn.Module):
-    def __init__(self, mentions: MentionClassifier, pairs: PairScorer, chooser: Chooser) -> None:
+    def __init__(
+        self, mentions: MentionClassifier, pairs: PairScorer, chooser: Chooser, calibrator: Calibrator
+    ) -> None:
         super().__init__()
         # Saved weights have these names.
-        self.spotter, self.pairs, self.chooser = mentions, pairs, chooser
+        self.spotter, self.pairs, self.chooser, self.calibrator = mentions, pairs, chooser, calibrator
 
     def forward(self, part: str, *batch: object) -> Tensor:
         """(1,): the loss of one part."""

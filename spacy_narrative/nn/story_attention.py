@@ -101,9 +101,10 @@ class StoryAttention(nn.Module):
         return torch.stack(self.whiten(rows)[2:], dim=1)
 
     def alone(self, rows: Tensor) -> Tensor:
-        """(events, width): each one's predicate and clause, with nothing of its scene."""
-        whitened = self.whiten(rows)
-        parts = {"word": self.word(self.word_inputs(whitened)), "form": whitened[0], "clause": whitened[3]}
+        """(events, width): for a phrase, which has no story round it, and so is its own scene."""
+        form, *_, clause, sentence = whitened = self.whiten(rows)
+        parts = {"word": self.word(self.word_inputs(whitened)), "form": form, "clause": clause}
+        parts |= {"sentence": sentence, "topic": sentence, "near": clause}
         joined = torch.cat([LENGTHS[name] * part for name, part in parts.items()], dim=1)
         return normalize(pad(joined @ self.axes[: joined.shape[1]], (0, self.width - self.axes.shape[1])), dim=1)
 

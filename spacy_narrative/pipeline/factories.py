@@ -36,17 +36,25 @@ def make_event_extractor(
 
 @Language.factory(
     "character_linker",
-    default_config={**_WEIGHTS, "cast": None},
-    assigns=["doc._.characters", "doc._.quotes", "span._.character", "doc._.events", "doc._.chapters", *_PARSE],
+    default_config={**_WEIGHTS, "cast": None, "corrections": None},
+    assigns=[
+        "doc._.characters",
+        "doc._.quotes",
+        "span._.character",
+        "span._.character_confidence",
+        "doc._.events",
+        "doc._.chapters",
+        *_PARSE,
+    ],
     retokenizes=True,
     default_score_weights={"pronoun_accuracy": 1.0, "mention_accuracy": None},
 )
 def make_character_linker(
-    nlp: Language, name: str, model: Model | None, pretrained: str | None, cast: str | None
+    nlp: Language, name: str, model: Model | None, pretrained: str | None, cast: str | None, corrections: str | None
 ) -> Any:
     from .character_linker import CharacterLinker
 
-    return CharacterLinker(nlp, name, model=model, pretrained=pretrained, cast=cast)
+    return CharacterLinker(nlp, name, model=model, pretrained=pretrained, cast=cast, corrections=corrections)
 
 
 @Language.factory(

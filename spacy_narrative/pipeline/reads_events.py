@@ -19,7 +19,7 @@ class ReadsEvents(Component):
     def prepare(self, docs: Sequence[Doc]) -> list[Draft]:
         drafts = super().prepare(docs)
         check_parsed([doc for doc in docs if storage.find(doc, EVENT)], self.name)
-        if unseen := [i for i, doc in enumerate(docs) if len(doc) and not _is_seen(doc)]:
+        if unseen := [i for i, doc in enumerate(docs) if len(doc) and not has_been_read(doc)]:
             for i, draft in zip(unseen, self._extractor.predict(docs[i] for i in unseen)):
                 drafts[i] = draft
         return drafts
@@ -41,5 +41,5 @@ class ReadsEvents(Component):
         self.__dict__.pop("_extractor", None)
 
 
-def _is_seen(doc: Doc) -> bool:
+def has_been_read(doc: Doc) -> bool:
     return storage.get(doc, EXTRACTED, 0) is not None or bool(storage.find(doc, EVENT))

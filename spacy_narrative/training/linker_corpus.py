@@ -1,4 +1,4 @@
-"""The samples of the character linker's three networks, for `spacy train`."""
+"""The samples of the character linker's four networks, for `spacy train`."""
 
 import functools
 import random
@@ -15,15 +15,18 @@ from tqdm import tqdm
 
 from ..datasets.character_corpora import labelled_texts
 from ..errors import check_option
+from ..extraction.characters.labelling import UNKNOWN
 from ..extraction.parsing.components import pipes_made_by
 from ..models.linker import LinkerModel
 from ..models.linker_samples import (
     RUN,
     ChoiceSample,
     LabelledCandidates,
+    OutcomeSample,
     Sample,
     choice_sample,
     mention_sample,
+    outcome_sample,
     pair_inputs,
     pair_samples,
 )
@@ -31,7 +34,7 @@ from ..pipeline.samples import with_sample
 from .read_corpus import CACHE, ReadCorpus
 from .story_reader import Reader
 
-PARTS = ("mentions", "pairs", "choices")
+PARTS = ("mentions", "pairs", "choices", "confidence")
 _SAMPLE_SIZE = 32
 # A novel has many more labels than a passage, and of fewer kinds. These are the shares of them that a round takes.
 _NOVEL_MENTIONS, _NOVEL_PAIRS, _NOVEL_CHOICES = 0.12, 0.5, 0.4
@@ -88,13 +91,32 @@ def _choices(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: rando
         yield samples
 
 
+def _outcomes(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: random.Random) -> Iterator[list[Sample]]:
+    wholes = []
+    for text in texts:
+        scores, labels = model.scores(text.candidates, text.inputs), text.labels
+        # PDNC leaves some speech unlabelled, so there a quotation with no label is not known to be wrong.
+        kinds = labels.kinds if text.has_all_mentions else numpy.full_like(labels.kinds, UNKNOWN)
+        gold = labels.entities[scores.paired], kinds[scores.paired]
+        wholes.append((outcome_sample(model.chooser(), scores.evidence(scores.paired), *gold), text))
+    while True:
+        yield [
+            OutcomeSample(cues[rows], is_right[rows])
+            for (cues, is_right), text in wholes
+            for rows in _drawn(len(cues), _share(text, _NOVEL_CHOICES), rng)
+        ]
+
+
 @registry.readers("spacy_narrative.LinkerLessons.v1")
 def create_sample_reader(part: str, seed: int = 0, cache: str = CACHE) -> Reader:
-    """New samples for each epoch of one part of the linker: "mentions", "pairs" or "choices", in that order."""
+    """New samples for each epoch of one part of the linker: "mentions", "pairs", "choices" or "confidence"."""
     check_option("part", part, PARTS)
-    splits = {"mentions": ("train", "held-out"), "pairs": ("train",), "choices": ("held-out",)}[part]
-    rounds_of = {"mentions": _mentions, "pairs": _pairs, "choices": _choices}[part]
-
+    rounds_of, splits = {
+        "mentions": (_mentions, ["train", "held-out"]),
+        "pairs": (_pairs, ["train"]),
+        "choices": (_choices, ["held-out"]),
+        "confidence": (_outcomes, ["held-out", "unread"]),
+    }[part]
     rng = random.Random(seed)
 
     @functools.cache

@@ -10,10 +10,10 @@ from spacy.language import Language
 from spacy.tokens import DocBin
 
 from ..datasets.labelled_texts import LabelledText
-from ..export.provenance import versioned
 from ..extraction.parsing.paragraphs import parse_by_paragraph
 from ..extraction.text.tidy import Tidy
 from ..formats.files import atomic
+from ..models.weights import versioned
 from ..pipeline.loading import base_pipeline
 
 CACHE = "cache/passes"

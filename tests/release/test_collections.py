@@ -8,7 +8,7 @@ import pytest
 from pyarrow import parquet
 
 from spacy_narrative import Collection, NarrativeError
-from spacy_narrative.export.provenance import versioned
+from spacy_narrative.models.weights import versioned
 
 STORED = Path(__file__).parent / "v2" / "collection"
 IDS = ["tales/fox.txt", "tales/rows.jsonl:1", "tales/rows.jsonl:2"]

@@ -30,6 +30,8 @@ class Bearer:
     titled_sex: str | None = None
     """What a title or a cast settles."""
     rows: list[int] = field(default_factory=list)
+    shares: dict[Name, float] = field(default_factory=dict)
+    """For each form that others might have had, this one's share of the scores."""
 
     @property
     def sex(self) -> str | None:
@@ -139,7 +141,9 @@ class _Grouping:
         fitting = [other for other in options if self.may_join(bearer, other)]
         if not fitting or (if_sole and len(fitting) > 1):
             return False
-        best = max(fitting, key=lambda other: (self.affinity(bearer, other) + 0.02) * other.count**0.5)
+        scores = {other: (self.affinity(bearer, other) + 0.02) * other.count**0.5 for other in fitting}
+        best = max(scores, key=scores.__getitem__)
+        best.shares |= {one: bearer.shares.get(one, 1) * scores[best] / sum(scores.values()) for one in bearer.forms}
         best.forms += bearer.forms
         best.rows += bearer.rows
         best.count, best.sexes = best.count + bearer.count, best.sexes + bearer.sexes

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 
 from scipy.special import expit
 
-from ...formats.cast import NO_ONE, Cast
+from ...formats.cast import NO_ONE, Cast, CastRow
 from .aliases import Bearer, find_bearers
 from .casting import key_of, rows_by_alias
+from .correcting import NO_PINS, Identity, Pins
 from .entities import Entity
 from .evidence import Evidence
 from .names import Name
@@ -78,7 +80,23 @@ def _with_clusters(anchors: Anchors, clusters: Iterable[list[int]]) -> Anchors:
     return {i: list(map(latest, entities)) for i, entities in anchors.items()}
 
 
-def find_anchors(evidence: Evidence, cast: Cast, clusters: Iterable[list[int]] = ()) -> Anchors:
+def _with_pins(anchors: Anchors, references: list[Reference], listed: dict[CastRow, Entity], pins: Pins) -> Anchors:
+    """Corrections overrule all else."""
+    rows, anchors, pinned = {ref: i for i, ref in enumerate(references)}, dict(anchors), Anchors()
+
+    @cache
+    def entity_of(identity: Identity) -> Entity:
+        if identity.row in listed or identity.reference not in rows:
+            return listed.get(identity.row) or Entity(listed=identity.row)
+        return anchors.setdefault(rows[identity.reference], [Entity(is_given=True)])[0]
+
+    for ref, identity in ({ref: pin[0] for ref, pin in pins.implied.items()} | pins.given).items():
+        if ref in rows:
+            pinned[rows[ref]] = [entity_of(identity) if identity else Entity(is_struck=True, is_given=True)]
+    return anchors | pinned
+
+
+def find_anchors(evidence: Evidence, cast: Cast, clusters: Iterable[list[int]] = (), pins: Pins = NO_PINS) -> Anchors:
     """`clusters` has rows that another component takes to corefer."""
     references, rows = evidence.references, rows_by_alias(cast)
     listed = {row: Entity(listed=row, sex=_SEXES.get(row.gender or "")) for row in cast.rows if row.kind != NO_ONE}
@@ -89,7 +107,7 @@ def find_anchors(evidence: Evidence, cast: Cast, clusters: Iterable[list[int]] =
     bearers = list(dict.fromkeys(find_bearers(evidence).values()))
     for bearer in bearers:
         sex = bearer.sex if bearer.count >= _USES_TO_SETTLE_SEX else None
-        owner = (not cast.is_whole and _owner_of(bearer, anchors)) or [Entity(sex=sex)]
+        owner = (not cast.is_whole and _owner_of(bearer, anchors)) or [Entity(sex=sex, name_shares=bearer.shares)]
         anchors |= {i: owner for i in bearer.rows if i not in anchors}
     anchors = _in_lower_case(references, anchors) | anchors
     narrator_rows = [i for i, ref in enumerate(references) if ref.is_narrator]
@@ -98,7 +116,7 @@ def find_anchors(evidence: Evidence, cast: Cast, clusters: Iterable[list[int]] =
         narrator = anchors[names[0].rows[0]][:1] if names else [Entity()]
         others = [i for bearer in names for i in bearer.rows if anchors[i][0].listed is None]
         anchors |= dict.fromkeys([*narrator_rows, *others], narrator)
-    anchors = _with_clusters(anchors, clusters)
+    anchors = _with_pins(_with_clusters(anchors, clusters), references, listed, pins)
     for i, entities in anchors.items():
         for entity in entities:
             _introduce(entity, references[i], evidence.sexes[i].tolist())

@@ -51,8 +51,17 @@ def _descriptions(character: LinkedCharacter) -> Counter[str]:
 
 
 def cast_aliases(characters: list[LinkedCharacter]) -> dict[LinkedCharacter, list[str]]:
-    """Of those who get a row. Someone unnamed does if a description is mostly theirs."""
-    names = {one: Counter(mention.text for mention in one.mentions if mention.is_name) for one in characters}
+    """Of those who get a row. Someone unnamed does if a description is mostly theirs.
+
+    One corrected use of another's name does not make it an alias.
+    """
+    uncorrected = {use.text for one in characters for use in one.mentions if use.is_name and not use.is_corrected}
+    names = {
+        one: Counter(
+            use.text for use in one.mentions if use.is_name and not (use.is_corrected and use.text in uncorrected)
+        )
+        for one in characters
+    }
     name_keys = {alias_key(name) for counts in names.values() for name in counts}
     everyone = Counter(text for character in characters for text in _descriptions(character).elements())
     found = {}
@@ -77,6 +86,13 @@ class Edits(NamedTuple):
     struck: list[LinkedCharacter]
     fitting: list[str]
     """The names of the rows that fit someone."""
+
+    @property
+    def change_anything(self) -> bool:
+        return bool(self.anchored.rows or self.relabelled or self.struck)
+
+
+NO_EDITS = Edits(Cast(), {}, [], [])
 
 
 def find_edits(cast: Cast, characters: list[LinkedCharacter], references: list[Reference]) -> Edits:

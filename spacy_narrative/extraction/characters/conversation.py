@@ -39,10 +39,10 @@ class Conversation:
                 self.turns[self.turn_of[ref.tags]].tagged = entity
             elif ref.quote in self.turn_of:
                 turn = self.turns[self.turn_of[ref.quote]]
-                if ref.form == "I":
-                    turn.tagged = turn.tagged or entity
+                if ref.form in ("I", "speaker"):
+                    turn.tagged = entity if ref.form == "speaker" else turn.tagged or entity
                 else:
-                    is_called = ref.role == "called" or ref.form == "you"
+                    is_called = ref.role == "called" or ref.form in ("you", "addressee")
                     (turn.called if is_called else turn.discussed).append(entity)
 
     def place_of(self, ref: Reference) -> int:

@@ -16,6 +16,8 @@ _FADING = (0.9, 0.985)
 @dataclass(eq=False, slots=True)
 class Entity:
     names: list[Name] = field(default_factory=list)
+    name_shares: dict[Name, float] = field(default_factory=dict)
+    """How clearly each form is its own, where another might have had it."""
     uses: int = 0
     """Of its names, in the whole text."""
     sex: str | None = None
@@ -23,7 +25,7 @@ class Entity:
     is_narrator: bool = False
     listed: CastRow | None = None
     is_given: bool = False
-    """Whether it is another component's cluster, with no name."""
+    """Whether it is another component's cluster or the subject of a correction, with no name."""
     is_struck: bool = False
     members: tuple["Entity", ...] = ()
     rows: list[int] = field(default_factory=list)

@@ -1,11 +1,13 @@
 """What the networks make of a text's references. It owes nothing to a cast, so it can be decided on again."""
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy
 from scipy.special import logit
 
-from .references import Candidates, Reference
+from .references import PARTS, Candidates, Reference
+from .selection import KINDS, NONE, SEXES
 from .speech import Speech
 
 # "He" and "she" nearly always have an antecedent: these odds, for the reference just before, fall with each step back.
@@ -41,6 +43,22 @@ class Scores(NamedTuple):
         references = [self.candidates.references[i] for i in rows]
         pairs = (self.antecedents, self.sames) if rows == self.paired else self._pairs_among(rows, references)
         return Evidence(references, self.candidates.speeches, self.kinds[rows], self.sexes[rows], *pairs)
+
+    def with_references(self, added: list[Reference]) -> "Scores":
+        """Each comes after the mention before it, as someone of whom nothing is known."""
+        if not added:
+            return self
+        references, added = self.candidates.references, sorted(added, key=lambda ref: ref.head)
+        mentions = [(-1, -1), *sorted((ref.head, row) for row, ref in enumerate(references) if ref.form not in PARTS)]
+        places = [mentions[bisect_left(mentions, (ref.head, 0)) - 1][1] + 1 for ref in added]
+        order = numpy.insert(numpy.arange(len(references)), places, len(references) + numpy.arange(len(added)))
+        every, rows = [*references, *added], order.argsort()
+        return self._replace(
+            candidates=self.candidates._replace(references=[every[i] for i in order]),
+            paired=rows[self.paired].tolist(),
+            kinds=numpy.insert(self.kinds, places, numpy.eye(len(KINDS))[NONE], axis=0),
+            sexes=numpy.insert(self.sexes, places, 1 / len(SEXES), axis=0),
+        )
 
     def _pairs_among(self, rows: list[int], references: list[Reference]) -> tuple[numpy.ndarray, numpy.ndarray]:
         """A pronoun that seemed to have no antecedent may have one that the pair scorer was not shown."""

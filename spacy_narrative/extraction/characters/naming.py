@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from ...formats.cast import GENDERS
 from ...lang.en import people
@@ -16,7 +17,7 @@ from .selection import KINDS
 def _is_character(entity: Entity, mentions: list[Reference]) -> bool:
     """Someone unnamed counts once referred to again, or if they speak, or are someone's: "her sister"."""
     if not mentions or entity.is_struck:
-        return False
+        return entity.listed is not None  # a correction may give speech to someone who is never mentioned
     first = mentions[0]
     is_kin = first.determiner == "possessive" and not first.is_plural and first.role not in ("called", "predicate")
     return (
@@ -96,7 +97,9 @@ class _Namer:
         return f"the {LEADING_DETERMINERS.sub('', label)}" if usual.determiner in ("the", "a", "this") else label
 
 
-def name_characters(evidence: Evidence, owners: list[Entity]) -> Linked:
+def name_characters(
+    evidence: Evidence, owners: list[Entity], corrected: Collection[Reference] = ()
+) -> dict[Entity, LinkedCharacter]:
     """`owners` has the entity of each reference."""
     name_of, characters = _Namer(evidence, owners), {}
     for entity, mentions in name_of.mentions.items():
@@ -104,10 +107,19 @@ def name_characters(evidence: Evidence, owners: list[Entity]) -> Linked:
             pronouns = Counter({form: entity.forms[form] for form in GENDERS if entity.forms[form]}).most_common(1)
             kind, gender = (entity.listed.kind, entity.listed.gender) if entity.listed else (None, None)
             kind, gender = kind or _kind(entity, mentions), gender or (pronouns[0][0] if pronouns else None)
-            places = sorted(LinkedMention(one.head, one.start, one.end, _text(one), bool(one.name)) for one in mentions)
+            places = sorted(
+                LinkedMention(one.head, one.start, one.end, _text(one), bool(one.name), one in corrected)
+                for one in mentions
+            )
             characters[entity] = LinkedCharacter(name_of(entity), kind, gender, places, entity.is_narrator)
     for entity, character in characters.items():
         character.members = [characters[member.latest] for member in entity.members if member.latest in characters]
+    by_priority = sorted(characters, key=lambda entity: (not entity.listed, not entity.is_anchored))
+    number_namesakes([characters[entity] for entity in by_priority])
+    return characters
+
+
+def linked_of(evidence: Evidence, owners: list[Entity], characters: dict[Entity, LinkedCharacter]) -> Linked:
     pairs = zip(evidence.references, owners)
     parts = {(ref.quote, ref.form): characters.get(entity) for ref, entity in pairs}
     quotes = [
@@ -115,6 +127,4 @@ def name_characters(evidence: Evidence, owners: list[Entity]) -> Linked:
         for i, speech in enumerate(evidence.speeches)
         if (i, "speaker") in parts
     ]
-    by_priority = sorted(characters, key=lambda entity: (not entity.listed, not entity.is_anchored))
-    number_namesakes([characters[entity] for entity in by_priority])
-    return Linked(sorted(characters.values(), key=lambda character: character.mentions[0]), quotes)
+    return Linked(sorted(characters.values(), key=lambda one: (not one.mentions, one.mentions[:1])), quotes)

@@ -1,5 +1,6 @@
 """References: each phrase that may mention someone, and the speaker and the addressee of each quotation."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -88,6 +89,14 @@ def reference_at(span: Span, by_head: dict[int, Reference]) -> Reference | None:
     lists = [one for one in inside if root in one.members and one.members[-1] < span.end]
     around = [one for one in inside if one.head == root or (one.name and one.start <= root <= one.head)]
     return next(iter(exact or lists or around), None)
+
+
+def unlisted_reference(text: Tidy, words: Span) -> Reference:
+    """For a mention that a user has marked, and the rules have not found."""
+    head, label = words.root, plain_text(words.text)
+    paragraph = bisect_right(blocks_of(text), head.i, key=lambda block: block.start) - 1
+    places = text.sentence_numbers[head.i], paragraph, text.quotes[head.i] - 1, head.head.i
+    return Reference("noun", head.i, words.start, words.end, *places, head.lower_, label)
 
 
 def _determiner(dependents: list[Token]) -> str:

@@ -21,6 +21,8 @@ Choose = Callable[[int, list[Entity], numpy.ndarray], numpy.ndarray]
 """From a reference's row, its options and their `describe`, the scores of someone new and of each option."""
 _LINKED, _BY_NOUN, _RECENT, _COMING = 6, 4, 3, 14
 _LEAST_LINK, _SETTLED = 0.004, 0.995
+_SHARPNESS = 3
+"""The chooser is trained on a softmax of so many times its scores."""
 _PRONOUN_SEXES = {"he": [1.0, 0.0, 0.0], "she": [0.0, 1.0, 0.0], "it": [0.0, 0.0, 1.0], "they": [0.0, 0.0, 1.0]}
 
 
@@ -35,6 +37,11 @@ class Resolver:
         self.recent: dict[Entity, None] = {}
         """Those that have been referred to more than once, the latest last."""
         self.groups: dict[frozenset[Entity], Entity] = {}
+        self.part_rows = {(ref.quote, ref.form): i for i, ref in enumerate(evidence.references) if ref.form in PARTS}
+        self.choices: dict[int, tuple[list[Entity], list[float]]] = {}
+        """For each row that had options: those, and the probabilities of someone new and of each."""
+        self.settled_by: dict[int, int] = {}
+        """For each that the form of the text has tied to an earlier row, that row."""
 
     def run(self) -> list[Entity]:
         """The entity of each reference."""
@@ -60,15 +67,23 @@ class Resolver:
 
     def _settled(self, ref: Reference, row: int) -> Entity | None:
         """Where the form of the text leaves no choice."""
-        if ref.form == "I":
-            return self.anchors[row][0] if row in self.anchors else self.talk.speakers.get(ref.quote)
+        if ref.form in ("I", *PARTS) and row in self.anchors:
+            return self.anchors[row][0]
+        if ref.form == "I" and ref.quote in self.talk.speakers:
+            self.settled_by[row] = self.part_rows[ref.quote, "speaker"]
+            return self.talk.speakers[ref.quote]
         if ref.form == "list" and row not in self.anchors:
             return self.groups.get(frozenset(self._members(ref)))
         if ref.form in PARTS:
             speech, parts = self.evidence.speeches[ref.quote], getattr(self.talk, f"{ref.form}s")
-            entity = self._entity_at(speech.speaker if ref.form == "speaker" else speech.hearer)
-            entity = entity or (parts.get(ref.quote - 1) if speech.tag == "continued" else None)
-            return None if entity is self.talk.speakers.get(ref.quote) else entity
+            head = speech.speaker if ref.form == "speaker" else speech.hearer
+            tagged = self._entity_at(head)
+            entity = tagged or (parts.get(ref.quote - 1) if speech.tag == "continued" else None)
+            if entity is not None and entity is not self.talk.speakers.get(ref.quote):
+                self.settled_by[row] = (
+                    self.rows[head] if tagged and head is not None else self.part_rows[ref.quote - 1, ref.form]
+                )
+                return entity
         return None
 
     def _links(self, row: int) -> dict[Entity, Links]:
@@ -89,6 +104,8 @@ class Resolver:
                 return False
         if ref.form in ("you", "addressee") or ref.role == "called":
             return entity is not self.talk.speakers.get(ref.quote)
+        if ref.form == "speaker" and entity in self.anchors.get(self.part_rows[ref.quote, "addressee"], ()):
+            return False
         if ref.form == "they" and entity.sex and not entity.is_plural:
             return False
         if ref.form in ("we", "list") or (ref.is_plural and ref.form == "noun"):
@@ -128,6 +145,10 @@ class Resolver:
         scores = scores + priors(
             question, options, links, self._entity_at(ref.subject), self.talk.addressees.get(ref.quote)
         )
+        if first or question.row not in self.anchors:  # else it is asked only who turns out to have this name
+            weights = numpy.exp(_SHARPNESS * (scores - scores[first:].max()).clip(max=0))
+            weights[:first] = 0
+            self.choices[question.row] = options, (weights / weights.sum()).tolist()
         return first + int(scores[first:].argmax())
 
     def _chosen(self, question: Question) -> Entity:

@@ -63,8 +63,10 @@ def select(
     spoken = {
         ref.quote
         for i, ref in enumerate(references)
-        if ref.form == "speaker" and (i in required or _is_speech(candidates, ref.quote, is_someone[i]))
+        if ref.form == "speaker" and i not in barred and _is_speech(candidates, ref.quote, is_someone[i])
     }
+    spoken |= {references[i].quote for i in required if references[i].form in PARTS}
+    spoken -= {references[i].quote for i in barred if references[i].form in PARTS}
     figures = _figures(references, spoken)
     chosen: list[int] = []
     heads: set[int] = set()
@@ -80,7 +82,7 @@ def select(
             is_animal = ref.word in people.ANIMALS and ref.role == "subject" and ref.type in ("animal", "person")
             speaks = ref.tags in spoken or ref.head in figures
             counts = ref.form in _ALWAYS or speaks or is_animal or is_someone[i] > 0.5
-        if (counts or i in required) and i not in barred:
+        if (counts or (i in required and ref.form not in PARTS)) and i not in barred:
             chosen.append(i)
             heads |= set() if ref.form in PARTS else {ref.head}
             if ref.form in ("name", "noun") and not ref.is_plural and (is_neuter[i] or ref.word in people.ANIMALS):

@@ -14,12 +14,13 @@ from spacy.tokens import Doc
 
 from ... import limits
 from ...annotations.cache import cache_of
+from ...annotations.markings import marking_of
 from ...annotations.tokenizing import tokenize
 from ...formats.documents import Document
 from ...formats.prose import Range, without_markup
 from ..text.adopting import WORD_ANNOTATIONS
 from ..text.layout import hand_on_layout
-from ..text.marking import make_document, marking_of
+from ..text.marking import make_document
 from ..text.passages import Passage, assemble, check_sentence_lengths, passages
 from ..text.sentences import SentenceStarts
 from ..text.tokens import unparsed_copy, with_marks_read

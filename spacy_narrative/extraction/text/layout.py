@@ -7,11 +7,12 @@ import numpy
 from spacy.tokens import Doc, Token
 
 from ...annotations.cache import cache_of
+from ...annotations.markings import marking_of
 from ...errors import NarrativeWarning
+from ...formats.prose import Range
 from ...lang.en.detection import is_foreign
 from .blocks import find_blocks
 from .capitals import find_stretches
-from .marking import Range, marking_of
 from .quotes import find_quotations, quote_numbers
 from .scripts import find_script
 from .tokens import MARKUP_TAG, columns

@@ -1,21 +1,15 @@
-"""What a file's format says of its text, which the text alone does not show."""
+"""Docs that know what a file's format says of their text."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations import storage
-from ...annotations.records import MARKING, MarkingRecord
+from ...annotations.records import CONSTRAINTS, MARKING, MarkingRecord
 from ...annotations.tokenizing import tokenize
 from ...formats.documents import Document
 from ...formats.prose import Range
-
-
-class Marking(NamedTuple):
-    headings: list[Range]
-    markup: list[Range]
 
 
 def mark_text(doc: Doc, *, headings: Iterable[Range] = (), markup: Iterable[Range] = ()) -> None:
@@ -28,18 +22,14 @@ def mark_text(doc: Doc, *, headings: Iterable[Range] = (), markup: Iterable[Rang
 def make_document(nlp: Language, document: Document) -> Doc:
     """Make a Doc of what `read_documents` yields, ready to be passed to `nlp`.
 
-    Unlike its plain text, the Doc knows the document's id, and the file's headings and markup.
+    Unlike its plain text, the Doc knows the document's id and offset, and the file's headings and markup.
     """
     doc = tokenize(nlp, document.text)
     if document.id:
         doc.user_data["doc_id"] = document.id
+    if document.offset:
+        doc.user_data["offset"] = document.offset
+    if document.reading is not None and (edits := storage.get(document.reading, CONSTRAINTS, 0)) and len(doc):
+        storage.put(doc, CONSTRAINTS, 0, edits)
     mark_text(doc, headings=document.headings, markup=document.markup)
     return doc
-
-
-def marking_of(doc: Doc) -> Marking:
-    marking = Marking([], [])
-    for offset, record in storage.find(doc, MARKING):
-        marking.headings.extend((offset + start, offset + end) for start, end in record["headings"])
-        marking.markup.extend((offset + start, offset + end) for start, end in record["markup"])
-    return marking

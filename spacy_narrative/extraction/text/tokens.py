@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy
 from spacy.tokens import Doc
 
-from .marking import marking_of
+from ...annotations.markings import marking_of
 from .marks import Edit, find_edits, find_format_edits
 from .vocabulary import Vocabulary
 
