@@ -29,6 +29,7 @@ nav:
       - recipes.md
       - commands.md
       - input.md
+      - review.md
       - page.md
       - collection.md
   - Components:

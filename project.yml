@@ -89,7 +89,7 @@ workflows:
   lstm: [table-lstm]
   mcnc: [mcnc-reuters, mcnc-stories, table-mcnc]
   paper: [table-features, table-lstm, table-wilner, mcnc-reuters, mcnc-stories, table-mcnc, tables]
-  release: [ship, evaluate-recontext, tables]
+  release: [ship, evaluate-recontext, plots, tables]
 
 # The corpora may lie outside the project, where weasel cannot hash them. So the steps that read them have `no_skip`;
 # their output changes only if the data has.
@@ -279,7 +279,7 @@ commands:
     help: "Train the part that says how likely each decision is to be right"
     script:
       - ${vars.linker} --output training/linker ${vars.linked} training/linker-choices/model-last
-        --vars.part confidence --vars.steps 1000 --vars.rate 0.003
+        --vars.part confidence --vars.steps 2000 --vars.rate 0.003
     deps: [*choices]
     outputs: [training/linker/model-last/character_linker]
 
@@ -403,4 +403,5 @@ commands:
       - ${vars.evaluate} ${vars.pairs_test} --scorer recontext --output metrics/recontext_pairs.json
     no_skip: true
 
+  - {name: plots, help: "Draw the plots of the docs from metrics/", script: ["${vars.step} plots"], no_skip: true}
   - {name: tables, help: "Write the tables of the README and the docs from metrics/", script: ["${vars.step} tables"], no_skip: true}

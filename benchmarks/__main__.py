@@ -22,6 +22,7 @@ _PARTS = (
     speed.long_story,
     speed.scaling,
     books.linker,
+    books.saved_reading,
     books.moby_dick,
     shelves.search,
     shelves.alignment,

@@ -1,6 +1,8 @@
-"""A whole novel: the time and memory of finding its characters, aligning it, and reading it on the page."""
+"""A whole novel: the time and memory of finding its characters, correcting them, and reading it on the page."""
 
 import shutil
+import subprocess
+import sys
 import tempfile
 import time
 from functools import partial
@@ -10,9 +12,12 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
+from spacy_narrative import read_docs, review
 from spacy_narrative.datasets import locate
 from spacy_narrative.export.annotator import Annotator, Settings
+from spacy_narrative.export.characters import CAST_COLUMNS, cast_rows
 from spacy_narrative.formats.documents import Document
+from spacy_narrative.formats.row_writers import write_rows
 
 from .memory import peak_gigabytes
 from .speed import ALICE, pipeline, ratio
@@ -38,6 +43,28 @@ def linker() -> dict[str, Any]:
     for work in ways.values():
         work(text[:500])
     return {name: ratio(partial(work, text), partial(parser, text), repeats=3) for name, work in ways.items()}
+
+
+def saved_reading() -> dict[str, Any]:
+    """Whole commands, each in a new process. The edits are as many as a person might make, and need not be right."""
+    novel = locate.find("pdnc/HardTimes/novel_text.txt")
+    with tempfile.TemporaryDirectory() as folder:
+        book, cast, fixes, ties = (Path(folder, name) for name in ("book.spacy", "cast.csv", "fixes.csv", "ties.csv"))
+
+        def seconds(*arguments: object) -> float:
+            command = [sys.executable, "-m", "spacy", "narrative", *map(str, arguments)]
+            return timeit(lambda: subprocess.run(command, check=True, capture_output=True), number=1)
+
+        figures = {
+            "words": len(novel.read_text(encoding="utf-8").split()),
+            "reading": seconds("extract", novel, "-o", book),
+        }
+        [doc] = read_docs(book)
+        rows, asked = cast_rows([doc]), [question.to_dict() for question in review(doc)]
+        write_rows(cast, [*rows[:-1], rows[-1] | {"name": rows[0]["name"]}], CAST_COLUMNS)
+        write_rows(fixes, [row | {"character": (row["alternatives"] or ["ok"])[0]} for row in asked], list(asked[0]))
+        ways = {"plain": [], "corrections": ["--corrections", fixes], "both": ["--corrections", fixes, "--cast", cast]}
+        return figures | {way: seconds("network", book, "-o", ties, *options) for way, options in ways.items()}
 
 
 def page_times(html: Path) -> dict[str, float]:

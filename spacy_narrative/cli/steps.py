@@ -313,3 +313,11 @@ def doc_tables() -> None:
     from ..evaluation.manual import write_doc_tables
 
     write_doc_tables(Path())
+
+
+@step
+def plots() -> None:
+    """Draw the manual's plots from metrics/."""
+    from ..evaluation.plots import plot_reviews
+
+    plot_reviews(Path())

@@ -11,7 +11,7 @@ from .retelling import as_tale
 
 SPLITS = ("train", "held-out", "unread", "dev")
 """The chooser learns how far to trust the pair scorer, so it needs texts that the scorer has not seen: "held-out".
-Confidence needs some that neither has seen: "unread" has later chapters of the novels whose openings are in "train"."""
+Confidence needs some that neither has seen: "unread" has the dev novels, and later chapters of those in "train"."""
 _HELD_OUT_NOVELS = ("TheManWhoWasThursday", "Persuasion")
 _HELD_OUT_EVERY, _TALE_SEEDS = 7, 2
 _GAP_ROWS, _GAP_IN_LOWER_CASE, _NOVEL_CHARS = 1000, 100, 250_000
@@ -58,7 +58,7 @@ def labelled_texts(split: str) -> Iterator[LabelledText]:
         return
     if split == "unread":
         parts = (_part(novel, 1) for novel in novels("train") if novel.name not in _HELD_OUT_NOVELS)
-        yield from (part for part in parts if part.text)
+        yield from (*(part for part in parts if part.text), *novels("dev"))
         return
     is_held = split == "held-out"
     yield from litbank_texts("dev" if is_held else "train", _TALE_SEEDS)

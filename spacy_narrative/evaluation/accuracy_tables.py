@@ -27,15 +27,31 @@ _CONTEXT_SYSTEMS = {
     "recontext": '`"recontext"`',
 }
 _SPEAKER_SYSTEMS = {"linker": '`"linker"`', "cast": "With PDNC's cast", "booknlp": "BookNLP"}
+NOVELS = {
+    "SenseAndSensibility": "Sense and Sensibility",
+    "TheGambler": "The Gambler",
+    "TheMysteriousAffairAtStyles": "The Mysterious Affair at Styles",
+}
+_TITLES = {key: f"*{title}*" for key, title in NOVELS.items()}
 _SPEECH = {
     "all": "Speakers, all three novels",
     "explicit": "Tagged with a name",
     "anaphoric": "Tagged with a pronoun or a noun",
     "implicit": "Untagged",
-    "SenseAndSensibility": "*Sense and Sensibility*",
-    "TheGambler": "*The Gambler*",
-    "TheMysteriousAffairAtStyles": "*The Mysterious Affair at Styles*",
+    **_TITLES,
     "addressees": "Addressees",
+}
+_CONFIDENCE_ROWS = {
+    "speakers": _SPEECH["all"],
+    **_TITLES,
+    "litbank": '"He" and "she", LitBank',
+    "grimm": '"He" and "she", Grimm\'s tales',
+}
+_CONFIDENCE_COLUMNS = {
+    "all": "Right, %",
+    "surest": "Right among the surest 60%",
+    "mean_confidence": "Mean confidence, %",
+    "calibration_error": "Calibration error",
 }
 _JUDGES = {
     "judge_base": '`"entailment-base"`',
@@ -145,6 +161,20 @@ def _speakers(systems: dict[str, str], measures: Sequence[str], load: Load) -> s
     return _side_by_side(_ACCURACY, list(systems.values()), rows)
 
 
+def _confidence(load: Load) -> str:
+    rows = {
+        label: [load("confidence")[key][name] for name in _CONFIDENCE_COLUMNS]
+        for key, label in _CONFIDENCE_ROWS.items()
+    }
+    return _side_by_side("With 95% intervals", list(_CONFIDENCE_COLUMNS.values()), rows)
+
+
+def _reviews(load: Load) -> str:
+    ways = {"ranked": "By `review`", "random": "At random (mean of three draws)"}
+    rows = {title: [load("reviews")[key][way]["100"]["mended"] for way in ways] for key, title in _TITLES.items()}
+    return _side_by_side("Wrong speakers that 100 answers remove, net, in % (95% interval)", list(ways.values()), rows)
+
+
 def _judges(load: Load) -> str:
     rows = {label: [load(judge).get(key) for judge in _JUDGES] for key, label in _JUDGED.items()}
     return _side_by_side("With 95% intervals", list(_JUDGES.values()), rows)
@@ -187,6 +217,8 @@ ACCURACY_TABLES: dict[str, Callable[[Load], str]] = {
     "mentions": _mentions,
     "speakers": partial(_speakers, _SPEAKER_SYSTEMS, list(_SPEECH)),
     "beside-booknlp": partial(_speakers, {"linker": "spacy_narrative", "booknlp": "BookNLP"}, ["all"]),
+    "confidence": _confidence,
+    "reviews": _reviews,
     "contexts": _contexts,
     "figure-one": _figure_one,
     "context-leads": _context_leads,

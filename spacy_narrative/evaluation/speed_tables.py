@@ -67,14 +67,18 @@ def _other_speed(load: Load) -> str:
 
 def _scale(load: Load) -> str:
     run = load("performance")
-    linker, book, search, aligned, schemas = (
-        run[key] for key in ("linker", "moby_dick", "search", "alignment", "schemas")
+    linker, saved, book, search, aligned, schemas = (
+        run[key] for key in ("linker", "saved_reading", "moby_dick", "search", "alignment", "schemas")
     )
     rows = {
         "Parser, events and characters on two thirds of *Alice*, in a user's pipeline, against the parser alone": (
             f"{linker['pipeline']:.2f}x the time"
         ),
         "The same in the pipeline of the commands, which has no parser": f"{linker['command']:.2f}x the time",
+        f"`network` on a saved reading of *Hard Times* ({saved['words']:,} words), with Python's start": (
+            f"{saved['plain']:.0f} s; {saved['corrections']:.0f} s with 100 corrections, and {saved['both']:.0f} s "
+            f"with an edited cast too. Reading and saving it took {saved['reading']:.0f} s"
+        ),
         "`render --no-vectors` on *Moby Dick*": f"{book['seconds'] / 60:.0f} minutes, {book['gigabytes']:.2f} GB",
         f"That page, of {book['megabytes']:.0f} MB, in Chromium": (
             f"opens in {book['open_seconds']:.1f} s; a click takes {book['click_ms']:.0f} ms (median of 9), and "

@@ -24,7 +24,7 @@ from ..formats.cast import Cast
 
 RUN = 96
 """How many references are scored together. The GRU also reads those in their reach, and a few after them."""
-_MOST_OPTIONS = 24
+_MOST_OPTIONS, _SPEAKER_WEIGHT = 24, 4
 
 
 class LabelledCandidates(NamedTuple):
@@ -132,4 +132,5 @@ def outcome_sample(choose: Choose, evidence: Evidence, entities: numpy.ndarray, 
         rows = [i for i in known if (forms[i] in PARTS) == are_parts]
         matching = best_matching((gold[i], owners[i]) for i in rows if kinds[i] != NONE and forms[i] != "addressee")
         is_right |= {i: kinds[i] != NONE and matching.get(gold[i]) is owners[i] for i in rows}
-    return OutcomeSample(find_grounds(resolver).cues[known], numpy.array([is_right[i] for i in known], bool))
+    rows = [i for i in known for _ in range(_SPEAKER_WEIGHT if forms[i] == "speaker" else 1)]
+    return OutcomeSample(find_grounds(resolver).cues[rows], numpy.array([is_right[i] for i in rows], bool))

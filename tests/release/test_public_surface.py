@@ -10,17 +10,23 @@ from spacy.util import registry
 from typer.main import get_command
 
 import spacy_narrative
-from spacy_narrative import Character, Collection, Event, Hit, Match, Quote, Schema, Similar, Step
+from spacy_narrative import Character, Collection, Event, Hit, Match, Question, Quote, Schema, Similar, Step
 from spacy_narrative.cli.app import narrative
 
 NAMES = (
     "Character Event NarrativeError NarrativeWarning make_story read_documents read_stories register_extensions render"
     " make_document get_story_vector Quote get_chapters get_character get_quotes get_ending_plausibility"
     " get_sentence_coherence get_story_coherence Collection Hit Match Schema Similar Step align"
+    " read_docs correct review Question character_network sample_accuracy SampleAccuracy get_character_confidence"
 )
 FUNCTIONS = {"make_story": "nlp story endings", "render": "docs title jupyter", "register_extensions": ""}
 FUNCTIONS |= {
     "align": "left right",
+    "read_docs": "path cast corrections",
+    "correct": "doc corrections cast",
+    "review": "docs count kind sample seed",
+    "character_network": "part min_confidence",
+    "sample_accuracy": "sample",
     "make_document": "nlp document",
     "read_documents": "paths text_column id_column encoding",
     "read_stories": "path encoding all_or_no_labels",
@@ -30,7 +36,8 @@ ATTRIBUTES = {
         quoted realis subject to_dict vector time place complement source content weights characters
         context_weights""",
     Character: "events mentions name roles to_dict id aliases kind members gender quotes",
-    Quote: "span speaker addressees to_dict",
+    Quote: "span speaker addressees confidence addressee_confidence to_dict",
+    Question: "kind span predicted alternatives confidence passage affects everywhere to_dict",
     Collection: """build add remove index to_disk from_disk search similar align schemas doc_ids titles events
         vectors hit""",
     Hit: "doc_id score event row to_dict",
@@ -42,13 +49,13 @@ ATTRIBUTES = {
 EXTENSIONS = {
     Doc: """characters ending_explanation ending_label ending_scores endings events story_vector quotes chapters
         ending_plausibility story_coherence sentence_coherence""",
-    Span: "events character",
+    Span: "events character character_confidence",
     Token: """narrative_context narrative_event narrative_extracted narrative_fixed_start narrative_mention
         narrative_sentence_vector narrative_vector""",
 }
 SETTINGS = {
     "event_extractor": "model pretrained kinds reparse implied_roles precision",
-    "character_linker": "model pretrained cast",
+    "character_linker": "model pretrained cast corrections",
     "verb_embedder": "encoder layer precision",
     "recontextualizer": "model pretrained",
     "ending_scorer": "model pretrained explain coherence precision",
@@ -85,7 +92,7 @@ REGISTERED = {
     "misc": {"Steps.v1": "path epochs batch_size multiple_of passages"},
 }
 READING = "--text-column --id-column --encoding"
-PEOPLE = f"paths --output -o --cast --linker --pipeline {READING}"
+PEOPLE = f"paths --output -o --cast --corrections --linker --pipeline {READING}"
 FLAGS = {
     "download": "--encoders --no-encoders --vectors --large",
     "demo": "--scorer",
@@ -93,12 +100,14 @@ FLAGS = {
     "compare": "first second --scorer --output -o --text-column --encoding",
     "evaluate": "file --scorer --output -o --controls --no-controls --pairs --encoding",
     "extract": """paths --output -o --vectors --characters --no-characters --kinds --events --precision --pipeline
-        --processes -n --ray --restart --text-column --id-column --encoding --texts --linker --cast""",
+        --processes -n --ray --restart --text-column --id-column --encoding --texts --linker --cast --corrections""",
     "render": """file --output -o --vectors --no-vectors --scorer --kinds --events --pipeline --text-column
-        --id-column --encoding --linker --cast --coherence""",
+        --id-column --encoding --linker --cast --corrections --coherence""",
     "cast": PEOPLE,
-    "quotes": PEOPLE,
-    "network": f"{PEOPLE} --by-chapter",
+    "quotes": f"{PEOPLE} --min-confidence",
+    "network": f"{PEOPLE} --by-chapter --min-confidence",
+    "review": f"{PEOPLE} --count -k --sample --seed --kind",
+    "accuracy": "sample --output -o",
     "index": f"paths --output -o --events --pipeline --processes -n --ray --restart --replace {READING}",
     "search": """collection phrase --event --count -k --character --role --realis --no-realis --meta --pipeline
         --output -o""",
