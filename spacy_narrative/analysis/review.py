@@ -19,7 +19,8 @@ from .questions import Question, Sampling
 
 # Chosen on the dev novels.
 _WEIGHTS = {SPEAKER: 1.0, MENTION: 0.05}
-_LEAST_MERGE_DOUBT = 0.05
+_NAMESAKE_DOUBT, _STRANGER_DOUBT = 0.05, 0.4
+"""From which a merge is asked about, where the two share a name and where they do not."""
 _FOLLOWING, _LEAST_SHARE = 0.7, 0.1
 """The share of its dependants that follow a correction, at each step down."""
 
@@ -88,12 +89,15 @@ def _merges(doc: Doc, decisions: list[_Decision]) -> Iterator[_Candidate]:
             entry = roster.get(decision.at + record["character"])
             if entry and ("alias" in record or (not entry.aliases and record["span"][2:])):
                 uses[entry, record.get("alias")].append(decision)
-    for (entry, _), roots in uses.items():
-        rivals = (roster.get(roots[0].at + step) for step in roots[0].record["alternatives"])
+    for (entry, alias), roots in uses.items():
+        rivals = filter(None, (roster.get(roots[0].at + step) for step in roots[0].record["alternatives"]))
         is_minor = bool(entry.aliases) and len(roots) < max(entry.aliases.values())
-        may_merge = is_minor or any(rival and len(rival.mentions) > len(entry.mentions) for rival in rivals)
+        larger = [rival for rival in rivals if is_minor or len(rival.mentions) > len(entry.mentions)]
+        is_namesake = alias is not None and any(
+            alias.split()[-1] in other.split() for one in larger for other in one.aliases
+        )
         merge = _Candidate(roots, everywhere=True, ambiguity=is_minor * (1 - roots[0].record.get("name_share", 1)))
-        if roots[1:] and may_merge and merge.doubt >= _LEAST_MERGE_DOUBT:
+        if roots[1:] and larger and merge.doubt >= (_NAMESAKE_DOUBT if is_namesake else _STRANGER_DOUBT):
             yield merge
 
 

@@ -2,9 +2,11 @@
 
 import csv
 import json
+import re
 import shutil
 import zlib
 
+import networkx
 import pandas
 import pytest
 from conftest import ROOT, cli
@@ -230,3 +232,17 @@ def test_other_options_read_the_text_again_and_keep_the_corrections(folder):
     records = list(map(json.loads, run("extract", "fixed.spacy", "--kinds", "verb,state").stdout.splitlines()))
     assert {record["speaker"] for record in records if record["kind"] == "state"} == {"Zed"}
     assert '"similar": [[' in run("render", "fixed.spacy", "--vectors").stdout.replace('":[', '": [')
+
+
+def test_the_recipe_gives_a_corrected_network_and_its_error_rate(folder):
+    recipe = (ROOT / "docs/recipes.md").read_text(encoding="utf-8").split("## From a novel to")[1].split("\n## ")[0]
+    (folder / "silas.txt").write_text(STORY, encoding="utf-8")
+    answers = {"fixes.csv": lambda row: "Mr. Hale" * (row["text"] == "Welcome,"), "sample.csv": lambda row: "ok"}
+    for command in re.findall(r"^python -m spacy narrative (.*)", recipe, re.M):
+        printed = run(*command.split()).stdout
+        if (output := command.split()[-1]) in answers and command.startswith("review"):
+            fill(output, answers[output])
+    graph = networkx.read_gexf("ties.gexf")
+    speaking = {graph.nodes[source]["label"] for source, _, count in graph.edges(data="speaks_to") if count}
+    assert "Mr. Hale" in speaking and "the miller" not in speaking
+    assert printed.startswith("In a random sample of 6 of the 6 quotations and") and printed.count("100.0% of") == 2
