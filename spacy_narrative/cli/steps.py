@@ -321,3 +321,27 @@ def plots() -> None:
     from ..evaluation.plots import plot_reviews
 
     plot_reviews(Path())
+
+
+@step
+def label_sheets(passages: Path, output: Output) -> None:
+    """Write the sheets on which to label the characters of the passages that a JSONL file lists."""
+    import srsly
+
+    from ..evaluation.characters import Linking
+    from ..training.label_sheets import write_sheets
+
+    linking = Linking(None)
+    for record in srsly.read_jsonl(passages):
+        write_sheets(record, linking.corpus, linking.linker.loaded(), output)
+
+
+@step
+def collect_labels(sheets: Path, output: Output) -> None:
+    """Turn the answered sheets into labels, as offsets."""
+    from ..formats.files import write_jsonl
+    from ..training.label_sheets import read_answers
+
+    records = [record for file in sorted(sheets.glob("*/slots.json")) if (record := read_answers(file.parent))]
+    write_jsonl(output, records)
+    say(f"{len(records):,} passages.")

@@ -33,6 +33,8 @@ class Gold(NamedTuple):
     has_all_speeches: bool = False
     has_one_voice: bool = True
     """False for a transcript whose speakers the text does not show, which can teach nothing of "I" and "you"."""
+    unsure: Sequence[tuple[int, int]] = ()
+    """Phrases that may be someone, and have no label."""
 
 
 def gold_of(reference: Doc) -> Gold:

@@ -40,6 +40,7 @@ def label(candidates: Candidates, text: Tidy, gold: Gold) -> Labels:
     mentions = {reference_at(text.span_at(mention.start, mention.end), by_head): mention for mention in longest_first}
     names = {ref.name: mention for ref, mention in mentions.items() if ref and ref.name}
     parts = _speech_labels(candidates, text, gold)
+    unsure = {reference_at(text.span_at(*place), by_head) for place in gold.unsure}
     entities: list[str | None] = []
     kinds = []
     for i, ref in enumerate(candidates.references):
@@ -51,7 +52,7 @@ def label(candidates: Candidates, text: Tidy, gold: Gold) -> Labels:
             entity, kind = mention.entity, KINDS.index(mention.kind)
         elif not gold.has_all_mentions:
             entity = speaker if ref.form == "I" else parts.get((ref.tags, "speaker"))
-        elif ref.word in people.ANIMALS:  # LitBank passes over those that do not speak
+        elif ref in unsure or ref.word in people.ANIMALS:  # LitBank passes over those that do not speak
             entity, kind = None, UNKNOWN
         else:
             entity, kind = (f"no one {i}" if ref.form in ("it", "they") else None), NONE
