@@ -1,5 +1,7 @@
 """How commands speak: results to standard output or a file, and everything else to standard error."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -18,6 +20,8 @@ from ..formats.outputs import check_outside, check_outside_collections, check_sp
 P = ParamSpec("P")
 _NOT_INPUTS = {"output", "texts", "text_column", "id_column", "encoding", "kinds", "row", "ray", "precision"}
 _NOT_INPUTS |= {"phrase", "doc_id", "character", "role", "meta", "kind"}
+_OBJECTS_BETWEEN_SWEEPS = 50_000
+"""With torch and a novel loaded, each full sweep for garbage takes a third of a second, and those at exit a whole one."""
 
 
 def say(message: str) -> None:
@@ -60,6 +64,9 @@ def friendly(command: Callable[P, None], *, is_step: bool = False) -> Callable[P
     def run(*args: P.args, **kwargs: P.kwargs) -> None:
         handler = logging.StreamHandler(sys.stderr)
         logger.addHandler(handler)
+        thresholds = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_BETWEEN_SWEEPS)
+        atexit.register(gc.freeze)
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(encoding="utf-8")
         try:
@@ -80,6 +87,7 @@ def friendly(command: Callable[P, None], *, is_step: bool = False) -> Callable[P
             raise typer.Exit(1) from None
         finally:
             logger.removeHandler(handler)
+            gc.set_threshold(*thresholds)
 
     return run
 

@@ -130,5 +130,4 @@ def _introduce(entity: Entity, ref: Reference, sexes: list[float]) -> None:
         entity.numbers[ref.is_plural] += 1
         entity.sexes = [old + new for old, new in zip(entity.sexes, sexes)]
     if ref.name and ref.name not in entity.names:
-        entity.names.append(ref.name)
-        entity.sex = entity.sex or ref.name.titled_sex
+        entity.add_name(ref.name)

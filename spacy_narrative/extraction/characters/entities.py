@@ -16,6 +16,8 @@ _FADING = (0.9, 0.985)
 @dataclass(eq=False, slots=True)
 class Entity:
     names: list[Name] = field(default_factory=list)
+    titles: set[str] = field(default_factory=set)
+    last_names: set[str] = field(default_factory=set)
     name_shares: dict[Name, float] = field(default_factory=dict)
     """How clearly each form is its own, where another might have had it."""
     uses: int = 0
@@ -65,8 +67,13 @@ class Entity:
 
     def answers_to(self, word: str) -> bool:
         """Whether a noun is part of its name, as "the colonel" is of "Colonel Ashby"."""
-        title = people.SAME_TITLE.get(word, word)
-        return any(title == name.title or word == name.words[-1] for name in self.names)
+        return word in self.last_names or people.SAME_TITLE.get(word, word) in self.titles
+
+    def add_name(self, name: Name) -> None:
+        self.names.append(name)
+        self.titles.add(name.title)
+        self.last_names.add(name.words[-1])
+        self.sex = self.sex or name.titled_sex
 
     def add(self, row: int, ref: Reference, sexes: list[float], kinds: list[float], owner: "Entity | None") -> None:
         is_present = ref.quote < 0 or ref.form in PARTS or ref.role == "called"

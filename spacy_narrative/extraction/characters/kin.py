@@ -36,5 +36,5 @@ def _surnames(entity: Entity) -> list[str]:
 
 
 def _may_head(entity: Entity, sex: str) -> bool:
-    titles = {name.title for name in entity.names} - {"", "master"}
+    titles = entity.titles - {"", "master"}
     return not titles.isdisjoint(_WIVES_TITLES) if sex == "f" else bool(titles) and entity.sex == "m"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from math import log, log1p
+from struct import Struct
 from typing import NamedTuple
 
 import numpy
@@ -14,6 +15,15 @@ from .references import DETERMINERS, FORMS, Reference
 _ENTITY_WIDTH, _REFERENCE_FLAGS = 57, 11
 OPTION_WIDTH = _ENTITY_WIDTH + len(FORMS) + len(DETERMINERS) + _REFERENCE_FLAGS
 _FLOOR = 0.002
+# `struct` converts mixed bools and floats several times as fast as numpy, and this runs for every reference.
+_pack_entity, _pack_flags = Struct(f"{_ENTITY_WIDTH}f").pack, Struct(f"{_REFERENCE_FLAGS}f").pack
+_CLASSES = {
+    (form, determiner): numpy.array(
+        [*(form == other for other in FORMS), *(determiner == other for other in DETERMINERS)], numpy.float32
+    ).tobytes()
+    for form in FORMS
+    for determiner in DETERMINERS
+}
 
 
 @dataclass(slots=True)
@@ -44,7 +54,8 @@ class Question(NamedTuple):
 
 
 def _agreement(beliefs: list[float], totals: list[float]) -> float:
-    return (beliefs[-1] * totals[-1] + beliefs[-2] * totals[-2] + beliefs[-3] * totals[-3]) / (sum(totals[-3:]) + 1e-6)
+    first, second, third = totals[-3:]
+    return (beliefs[-1] * third + beliefs[-2] * second + beliefs[-3] * first) / (first + second + third + 1e-6)
 
 
 def describe(
@@ -86,13 +97,10 @@ def describe(
             owner is not None and owner in ties, owner is not None and bool(ties) and owner not in ties,
             entity is owner, is_noun and entity.answers_to(ref.word),
         ])  # fmt: skip
-    table = numpy.zeros((len(rows), OPTION_WIDTH), numpy.float32)
-    table[:, :_ENTITY_WIDTH] = rows
-    table[:, _ENTITY_WIDTH + FORMS.index(ref.form)] = 1
-    table[:, _ENTITY_WIDTH + len(FORMS) + DETERMINERS.index(ref.determiner)] = 1
-    table[:, -_REFERENCE_FLAGS:] = (
+    shared = _CLASSES[ref.form, ref.determiner] + _pack_flags(
         *(alone, ref.quote >= 0, ref.tags >= 0, ref.role == "called", ref.is_plural, bool(ref.modifiers)),
         *(ref.word in people.PLAIN_PERSON_NOUNS, log1p(now.gap) / 3, log1p(following.gap) / 3),
         *(last.is_tagged, second.is_tagged),
     )
-    return table
+    packed = b"".join([_pack_entity(*row) + shared for row in rows])
+    return numpy.frombuffer(packed, numpy.float32).reshape(-1, OPTION_WIDTH)

@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections.abc import Iterator
 from dataclasses import fields
 from itertools import starmap
 from operator import attrgetter
@@ -102,5 +103,5 @@ def unpack_scores(record: EvidenceRecord, text: Tidy) -> tuple[Scores, Linked | 
     return scores, content["plain"] and _unpack_linked(*content["plain"])
 
 
-def _rows(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
-    return [dict(zip(columns, row)) for row in zip(*columns.values())]
+def _rows(columns: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
+    return (dict(zip(columns, row)) for row in zip(*columns.values()))
