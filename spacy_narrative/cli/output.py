@@ -21,7 +21,7 @@ P = ParamSpec("P")
 _NOT_INPUTS = {"output", "texts", "text_column", "id_column", "encoding", "kinds", "row", "ray", "precision"}
 _NOT_INPUTS |= {"phrase", "doc_id", "character", "role", "meta", "kind"}
 _OBJECTS_BETWEEN_SWEEPS = 50_000
-"""With torch and a novel loaded, each full sweep for garbage takes a third of a second, and those at exit a whole one."""
+"""With torch and a novel loaded, a full sweep for garbage takes a third of a second, and those at exit take one."""
 
 
 def say(message: str) -> None:
