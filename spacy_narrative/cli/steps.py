@@ -345,3 +345,11 @@ def collect_labels(sheets: Path, output: Output) -> None:
     records = [record for file in sorted(sheets.glob("*/slots.json")) if (record := read_answers(file.parent))]
     write_jsonl(output, records)
     say(f"{len(records):,} passages.")
+
+
+@step
+def labels(output: Output = Path("metrics/labels.json")) -> None:
+    """How far the model's labels of characters agree with people's, and how many there are."""
+    from ..evaluation.labels import evaluate_labels
+
+    _report(evaluate_labels(), output)

@@ -1,12 +1,13 @@
 """Which labelled texts each part of the character linker learns from, and which it is measured on."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import cycle, islice
+from math import ceil
 from typing import Any
 
-from . import litbank, locate
+from . import litbank, locate, model_labels
 from .conllu import gum_files
-from .labelled_texts import PDNC_SPLITS, LabelledText, from_passage, read_fantasycoref, read_gap, read_gum, read_pdnc
+from .labelled_texts import PDNC_SPLITS, LabelledText, from_passage, read_conll, read_gap, read_gum, read_pdnc
 from .retelling import as_tale
 
 SPLITS = ("train", "held-out", "unread", "dev")
@@ -14,6 +15,7 @@ SPLITS = ("train", "held-out", "unread", "dev")
 Confidence needs some that neither has seen: "unread" has the dev novels, and later chapters of those in "train"."""
 _HELD_OUT_NOVELS = ("TheManWhoWasThursday", "Persuasion")
 _HELD_OUT_EVERY, _TALE_SEEDS = 7, 2
+_MODEL_SPLITS = ("train", "held-out", "train", "dev", "train", "held-out", "train", "held-out", "train")
 _GAP_ROWS, _GAP_IN_LOWER_CASE, _NOVEL_CHARS = 1000, 100, 250_000
 
 
@@ -31,7 +33,19 @@ def grimm(split: str) -> list[LabelledText]:
     file = next(iter(sorted(locate.find("fantasycoref").rglob("dev.english*_conll"))), None)
     if file is None:
         raise locate.missing("FantasyCoref's dev.english.v4_gold_conll")
-    return list(read_fantasycoref(file))[split == "test" :: 2]
+    return list(read_conll(file))[split == "test" :: 2]
+
+
+def fan_fiction() -> list[LabelledText]:
+    return list(read_conll(locate.find("golem/dev.conll")))
+
+
+def model_labelled(split: str, share: float = 1.0) -> Iterator[LabelledText]:
+    """`share` thins each kind of text evenly, for a learning curve."""
+    for kind in model_labels.KINDS:
+        records = [one for one, part in zip(model_labels.read_records(kind), cycle(_MODEL_SPLITS)) if part == split]
+        kept = (one for i, one in enumerate(records) if ceil((i + 1) * share) > ceil(i * share))
+        yield from map(model_labels.labelled_text, kept)
 
 
 def _gap() -> Iterator[LabelledText]:
@@ -43,7 +57,10 @@ def _part(novel: LabelledText, number: int) -> LabelledText:
     """More authors teach more than more chapters of one, and each costs the reader's time."""
     limits = number * _NOVEL_CHARS, (number + 1) * _NOVEL_CHARS
     start, end = (max(0, novel.text.rfind("\n\n", 0, at)) if at < len(novel.text) else len(novel.text) for at in limits)
+    return excerpt(novel, start, end)
 
+
+def excerpt(novel: LabelledText, start: int, end: int) -> LabelledText:
     def within(labels: Sequence[Any]) -> list[Any]:
         inside = (label for label in labels if start <= label.start and label.end <= end)
         return [label._replace(start=label.start - start, end=label.end - start) for label in inside]
@@ -52,7 +69,8 @@ def _part(novel: LabelledText, number: int) -> LabelledText:
     return novel._replace(text=novel.text[start:end], gold=gold)
 
 
-def labelled_texts(split: str) -> Iterator[LabelledText]:
+def labelled_texts(split: str, model_share: float = 1.0) -> Iterator[LabelledText]:
+    """`model_share` is that of the model-labelled texts."""
     if split == "dev":
         yield from grimm("dev")
         return
@@ -61,6 +79,7 @@ def labelled_texts(split: str) -> Iterator[LabelledText]:
         yield from (*(part for part in parts if part.text), *novels("dev"))
         return
     is_held = split == "held-out"
+    yield from model_labelled(split, model_share)
     yield from litbank_texts("dev" if is_held else "train", _TALE_SEEDS)
     files = enumerate(gum_files(locate.find("gum"), fiction=False))
     yield from (read_gum(file) for i, file in files if (i % _HELD_OUT_EVERY == 0) == is_held)

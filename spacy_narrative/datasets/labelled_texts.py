@@ -1,4 +1,4 @@
-"""Corpora of coreference and speech, in one shape: LitBank, GUM, GAP, FantasyCoref and PDNC."""
+"""Corpora of coreference and speech, in one shape: LitBank, GUM, GAP, FantasyCoref, GOLEMcoref and PDNC."""
 
 import ast
 import csv
@@ -104,8 +104,8 @@ def read_gum(file: Path) -> LabelledText:
     return from_tokens(file.stem, words, Gold(mentions, has_one_voice="_news_" in file.stem), spaces)
 
 
-def read_fantasycoref(file: Path) -> Iterator[LabelledText]:
-    """Its entities include things, and have no kinds."""
+def read_conll(file: Path) -> Iterator[LabelledText]:
+    """FantasyCoref or GOLEMcoref, whose entities have no kinds."""
     rows = (line.split() for _, line in read_lines(file) if line.strip() and not line.startswith("#"))
     for name, group in groupby(rows, key=lambda row: row[0]):
         words, mentions = list[str](), []

@@ -15,6 +15,7 @@ from .labelled_texts import LabelledText, from_passage
 
 FOLDER = Path("assets/characters")
 FORMAT = 1
+KINDS = ("tales", "novels", "news", "stories")
 Record = dict[str, Any]
 """A passage's `name` and `source`, with an `id` in it or a `start` and an `end`; and its labels, once it has them."""
 _NO_LABELS = Gold(())

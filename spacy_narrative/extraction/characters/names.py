@@ -1,5 +1,6 @@
 """Grouping the forms of a name: "Mr. Holmes", "Sherlock Holmes" and "Holmes", but not "Mrs. Holmes"."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -10,6 +11,9 @@ from nicknames import NickNamer
 from ...lang.en import people
 from ...lang.en.first_names import FIRST_NAMES
 
+_GLUED = re.compile(r"(?<=\w) ?- ?([a-z]+)\b")
+"""The second half of "Ji-woo" or "Ishida-san"."""
+
 
 class Name(NamedTuple):
     title: str
@@ -17,7 +21,8 @@ class Name(NamedTuple):
 
     @classmethod
     def parse(cls, tokens: Iterable[str]) -> "Name":
-        words = [word for token in tokens if (word := token.lower().strip(".-_\"'"))]
+        text = _GLUED.sub(lambda part: "" if part[1] in people.HONORIFIC_SUFFIXES else f"-{part[1]}", " ".join(tokens))
+        words = [word for token in text.split() if (word := token.lower().strip(".-_\"'"))]
         while len(words) > 1 and words[0] in people.NAME_DECORATIONS:
             words.pop(0)
         title = ""

@@ -18,6 +18,14 @@ def pronoun_form(word: Token) -> str | None:
     return None if is_other_word else form
 
 
+def _is_second_half(word: Token) -> bool:
+    """Of "Ji-woo" or "Ishida-san", but not of "London-based" or "Christmas-tree"."""
+    if word.i < 2 or word.nbor(-1).text != "-" or word.nbor(-1).whitespace_ or word.nbor(-2).whitespace_:
+        return False
+    is_personal = word.pos_ == "PROPN" or word.nbor(-2).ent_type_ == word.ent_type_ == "person"
+    return word.lower_ in people.HONORIFIC_SUFFIXES or (is_personal and word.lower_ not in people.PERSON_NOUNS)
+
+
 def _name_words(text: Tidy) -> list[bool]:
     doc = list(text.doc)
     is_cased = any(word.is_title for word in doc if len(word) > 1)
@@ -27,7 +35,7 @@ def _name_words(text: Tidy) -> list[bool]:
 
     def is_name_word(word: Token) -> bool:
         if not (initial := word.text[0]).isupper() and is_cased:
-            return False
+            return _is_second_half(word) and is_name_word(doc[word.i - 2])
         if not initial.isalpha() or pronoun_form(word) or word.pos_ in ("DET", "ADP", "CCONJ", "PRON", "AUX"):
             return False
         if not initial.isupper():
@@ -58,6 +66,14 @@ def _joint(doc: Doc, i: int, is_name: list[bool]) -> int:
     return length if length and i + length < len(doc) and is_name[i + length] else 0
 
 
+def _after_office(doc: Doc, start: int, end: int) -> int:
+    """Where the name itself starts in "President of | France Emmanuel Macron"."""
+    office = [word.lower_ for word in doc[max(0, start - 3) : start] if word.lower_ != "the"][-2:]
+    if end - start < 3 or office[1:] not in (["of"], ["for"]) or office[0] not in people.TITLES:
+        return start
+    return next((i for i in range(start + 1, end - 1) if doc[i].lower_ in FIRST_NAMES), end - 2)
+
+
 def find_names(text: Tidy) -> dict[int, int]:
     """The first word of each name, by its last."""
     doc, is_name, names = text.doc, _name_words(text), {}
@@ -72,6 +88,9 @@ def find_names(text: Tidy) -> dict[int, int]:
                 if is_tag and doc[i].dep_ in _STANDS_FOR_NOUN and doc[i - 1].lower_.rstrip(".") not in people.TITLES:
                     break  # "gave Ann Tom's hat"
                 i += _joint(doc, i, is_name) if i < block.end else 0
+            if (own := _after_office(doc, start, i)) > start:
+                names.pop(start - 2 - (doc[start - 1].lower_ == "the"), None)
+                start = own
             if start < i <= block.end and (doc[i - 1].pos_ != "ADJ" or doc[i - 1].dep_ != "amod"):
                 names[i - 1] = start
             i = max(i, start + 1)

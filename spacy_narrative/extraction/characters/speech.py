@@ -19,7 +19,7 @@ _RUNS_ON = (",", ":", ";", "-", "--", "—")
 _TAG_REACH, _TURN_GAP = 10, 40
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Speech:
     """Places count the tidy text's words."""
 
@@ -98,6 +98,16 @@ def _tag(speech: Speech, before: Span, after: Span, memo: Memo) -> None:
             return
 
 
+def _join(speeches: list[Speech], speech: Speech) -> None:
+    """It goes on from a paragraph that was left open. A tag at its end serves for all, if the first has none."""
+    first = next((one for one in reversed(speeches) if one.tag != "continued"), speeches[0])
+    if speech.tag == "none":
+        speech.tag = "continued"
+    elif first.tag == "none" and speech.tag == "after":
+        for part in speeches[speeches.index(first) :]:
+            part.tag, part.verb, part.speaker, part.hearer = speech.tag, speech.verb, speech.speaker, speech.hearer
+
+
 def _is_same_turn(earlier: Speech, speech: Speech, speakers: set[str], speaker: str | None) -> bool:
     if speech.tag == "continued" or (speech.speaker is not None and speech.speaker == earlier.speaker):
         return True
@@ -136,8 +146,8 @@ def find_speeches(text: Tidy, paragraphs: list[int]) -> list[Speech]:
             speech.tag, speech.speaker = "label", quotation.label[-1]
         else:
             _tag(speech, doc[max(last_end, block.start) : start], doc[end : min(next_start, block.end)], memo)
-            if i and start == last_end == quotations[i - 1].marked.stop and speech.tag == "none":
-                speech.tag = "continued"
+            if i and start == last_end == quotations[i - 1].marked.stop:
+                _join(speeches, speech)
         speaker = None if speech.speaker is None else doc[speech.speaker].lower_
         if speeches and _is_same_turn(speeches[-1], speech, speakers, speaker):
             speech.turn = speeches[-1].turn

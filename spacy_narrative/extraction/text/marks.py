@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ...lang.en.dialogue import LAST_I
 from ...lang.en.spelling import AFTER_HANGING_HYPHEN, CLITICS, SHOUTED_CONTRACTION
 from .pages import page_breaks
 from .vocabulary import Vocabulary
@@ -179,6 +180,7 @@ def find_edits(text: str, vocabulary: Vocabulary) -> list[Edit]:
             for word in SHOUTED_CONTRACTION.finditer(text)
         ),
         *(Edit(*mark.span(), "'") for mark in _APOSTROPHE.finditer(text)),
+        *(Edit(word.end(), word.end(), " ") for word in LAST_I.finditer(text)),
     ]
     return _in_order(edits)
 

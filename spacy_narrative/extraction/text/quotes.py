@@ -54,6 +54,12 @@ def _begins_quotation(words: Words, i: int, mark: str) -> bool:
     return _opens(words, i) or (not is_closing and (_is_spaced(words, i) or words.forms[i][-1].isalpha()))
 
 
+def _is_elision(words: Words, i: int, opening: int) -> bool:
+    """As in ‘’Course he did’ and "the ’90s": a closing mark would lean on the word before it."""
+    leans_forward = not words.spaces[i] and i + 1 < len(words) and words.forms[i + 1][0].isalnum()
+    return words.printed[i] == "’" and leans_forward and (words.spaces[i - 1] or i == opening + 1)
+
+
 def _quotations(words: Words, block: Block) -> Iterator[range]:
     open_mark, start, apostrophe = "", 0, 0
     for i in range(block.start, block.end):
@@ -62,7 +68,7 @@ def _quotations(words: Words, block: Block) -> Iterator[range]:
         if mark and not open_mark:
             if _begins_quotation(words, i, mark):
                 open_mark, start, apostrophe = mark, i, 0
-        elif mark and mark == open_mark:
+        elif mark and mark == open_mark and not _is_elision(words, i, start):
             before = words.forms[i - 1]
             if _opens_again(words, i):
                 if _begins_quotation(words, i, mark):  # a speech that runs on without being closed
@@ -98,8 +104,8 @@ def find_quotations(words: Words, blocks: list[Block], script: Script) -> list[Q
         paragraph = range(block.start, block.end)
         runs_on = script.is_throughout and not block.is_heading and not is_direction(words, paragraph)
         if label := script.labels.get(block.start, label if runs_on else None):
-            stretches = outside_brackets(words, range(max(label.stop + 1, block.start), block.end))
-            found += [Quotation(stretch, stretch, label) for stretch in stretches]
+            stretches = outside_brackets(words, range(max(label.speech, block.start), block.end))
+            found += [Quotation(stretch, stretch, label.name) for stretch in stretches]
         elif block.start in script.dashes:
             found += [Quotation(stretch, stretch) for stretch in dashed_speech(words, paragraph)]
         else:

@@ -17,7 +17,10 @@ TITLES = _gendered(
     """mrs miss ms madam madame mademoiselle mlle mme lady dame mistress frau signora senora queen princess duchess
     countess baroness empress aunt auntie mother sister widow grandma""",
     """dr doctor prof professor captain capt colonel col major general gen lieutenant lt sergeant admiral judge
-    president senator governor minister secretary chairman rev reverend inspector officer cousin""",
+    president senator governor minister secretary chairman rev reverend inspector officer cousin
+    agent ambassador bishop brigadier chancellor chief cmdr coach commander commissioner constable corporal councillor
+    cpl dc dci deputy det detective di ds imam marshal mayor midshipman mx nurse pastor pc prime private pvt rabbi rep
+    representative sen sgt sheriff superintendent vice""",
 )
 SAME_TITLE = {
     "mister": "mr",
@@ -28,6 +31,9 @@ SAME_TITLE = {
     "mme": "madame",
     "mlle": "mademoiselle",
     "m": "monsieur",
+    **{"cmdr": "commander", "cpl": "corporal", "det": "detective", "gen": "general", "lt": "lieutenant"},
+    **{"pvt": "private", "rep": "representative", "rev": "reverend", "sen": "senator", "sgt": "sergeant"},
+    **dict.fromkeys(("dc", "dci", "di", "ds"), "detective"),
 }
 ADDRESSES = word_set("mr mrs miss sir madam ma'am madame mademoiselle monsieur signor signora esquire lord lady")
 MARRIED_TITLES = word_set("mrs madam madame lady frau widow")
@@ -42,7 +48,8 @@ ALIKE_TITLES = (
 TITLES_BEFORE_GIVEN_NAMES = word_set(
     "sir lady miss master mr aunt auntie uncle cousin king queen prince princess don mademoiselle"
 )
-ABBREVIATED_TITLES = word_set("mr mrs dr st m mlle mme prof")
+ABBREVIATED_TITLES = word_set("capt cmdr col cpl det dr gen lt m mlle mme mr mrs ms mx prof pvt rep rev sen sgt st")
+HONORIFIC_SUFFIXES = word_set("chan dono hyung kun nim sama san senpai sensei ssi")
 SPOUSES = _gendered("husband", "wife lady")
 PARENTS = _gendered("father papa", "mother mamma mama")
 NAME_DECORATIONS = word_set("the old young little poor dear good oh")
