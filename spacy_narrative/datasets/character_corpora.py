@@ -8,13 +8,14 @@ from typing import Any
 from . import litbank, locate, model_labels
 from .conllu import gum_files
 from .labelled_texts import PDNC_SPLITS, LabelledText, from_passage, read_conll, read_gap, read_gum, read_pdnc
+from .patterns import pattern_texts
 from .retelling import as_tale
 
 SPLITS = ("train", "held-out", "unread", "dev")
 """The chooser learns how far to trust the pair scorer, so it needs texts that the scorer has not seen: "held-out".
 Confidence needs some that neither has seen: "unread" has the dev novels, and later chapters of those in "train"."""
 _HELD_OUT_NOVELS = ("TheManWhoWasThursday", "Persuasion")
-_HELD_OUT_EVERY, _TALE_SEEDS = 7, 2
+_HELD_OUT_EVERY, _TALE_SEEDS, _PATTERN_FILLINGS = 7, 1, 16
 _MODEL_SPLITS = ("train", "held-out", "train", "dev", "train", "held-out", "train", "held-out", "train")
 _GAP_ROWS, _GAP_IN_LOWER_CASE, _NOVEL_CHARS = 1000, 100, 250_000
 
@@ -25,7 +26,7 @@ def litbank_texts(split: str, tales: int = 0) -> Iterator[LabelledText]:
 
 
 def novels(split: str) -> Iterator[LabelledText]:
-    return (read_pdnc(locate.find("pdnc"), name) for name in PDNC_SPLITS[split])
+    return (read_pdnc(locate.find("pdnc"), name, finds_names=split == "train") for name in PDNC_SPLITS[split])
 
 
 def grimm(split: str) -> list[LabelledText]:
@@ -37,6 +38,7 @@ def grimm(split: str) -> list[LabelledText]:
 
 
 def fan_fiction() -> list[LabelledText]:
+    """GOLEM's three dev stories, which are too few to split."""
     return list(read_conll(locate.find("golem/dev.conll")))
 
 
@@ -76,14 +78,27 @@ def labelled_texts(split: str, model_share: float = 1.0) -> Iterator[LabelledTex
         return
     if split == "unread":
         parts = (_part(novel, 1) for novel in novels("train") if novel.name not in _HELD_OUT_NOVELS)
-        yield from (*(part for part in parts if part.text), *novels("dev"))
+        yield from (part for part in parts if part.text)
+        yield from (read_pdnc(locate.find("pdnc"), name) for name in PDNC_SPLITS["dev"])
         return
     is_held = split == "held-out"
     yield from model_labelled(split, model_share)
-    yield from litbank_texts("dev" if is_held else "train", _TALE_SEEDS)
+    yield from pattern_texts(_PATTERN_FILLINGS, split)
+    passages = enumerate(litbank_texts("train", _TALE_SEEDS))
+    yield from (one for i, one in passages if (i // (1 + _TALE_SEEDS) % _HELD_OUT_EVERY == 0) == is_held)
     files = enumerate(gum_files(locate.find("gum"), fiction=False))
     yield from (read_gum(file) for i, file in files if (i % _HELD_OUT_EVERY == 0) == is_held)
     yield from () if is_held else _gap()
     names = (name for name in PDNC_SPLITS["train"] if (name in _HELD_OUT_NOVELS) == is_held)
     for novel in (read_pdnc(locate.find("pdnc"), name) for name in names):
         yield novel if is_held else _part(novel, 0)
+
+
+def chaptered(split: str) -> Iterator[LabelledText]:
+    """Novels whose chapters teach where scenes begin. They are texts that the linker has had read already."""
+    if split != "train":
+        yield from novels(split)
+        return
+    names = set(PDNC_SPLITS["train"])
+    yield from (text for part in SPLITS[:3] for text in labelled_texts(part, 0) if text.name in names)
+    yield from map(model_labels.labelled_text, model_labels.read_records("novels"))

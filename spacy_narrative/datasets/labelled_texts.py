@@ -155,7 +155,8 @@ def _named_mentions(text: str, owners: dict[str, str]) -> Iterator[GoldMention]:
             yield GoldMention(*found.span(), owners[" ".join(found[1].split())], True)
 
 
-def read_pdnc(pdnc: Path, novel: str) -> LabelledText:
+def read_pdnc(pdnc: Path, novel: str, *, finds_names: bool = True) -> LabelledText:
+    """People labelled the mentions inside speech. With `finds_names`, each use of a listed name is one too."""
     folder = pdnc / "data" / novel if (pdnc / "data").is_dir() else pdnc / novel  # as in PDNC's repository
     if not folder.is_dir():
         raise InputError.at(pdnc, None, f"has no novel {novel}. See docs/data.md.")
@@ -163,7 +164,7 @@ def read_pdnc(pdnc: Path, novel: str) -> LabelledText:
     uses = Counter(alias for row in cast for alias in row.aliases)
     owners = {" ".join(alias.split()): row.name for row in cast for alias in row.aliases if uses[alias] == 1}
     owners |= {row.name: row.name for row in cast}
-    mentions = {mention.end: mention for mention in _named_mentions(text, owners)}
+    mentions = {mention.end: mention for mention in _named_mentions(text, owners) if finds_names}
     speeches = []
     for row in _table(folder / "quotation_info.csv"):
         speaker = owners.get(row["speaker"], row["speaker"])

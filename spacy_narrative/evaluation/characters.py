@@ -1,4 +1,4 @@
-"""Who is who on LitBank and Grimm's tales, and who speaks to whom in PDNC's novels."""
+"""Who is who in LitBank, Grimm's tales, fan fiction and whole novels, and who speaks to whom in PDNC's novels."""
 
 import csv
 import re
@@ -47,6 +47,10 @@ class Linking:
         draft.commit(text.source)
         return text.source
 
+    def mention_outcomes(self, labelled: LabelledText) -> list[bool]:
+        predicted = [character.mentions for character in get_characters(self(labelled))]
+        return mention_outcomes(predicted, labelled.entities(self.corpus.nlp))
+
 
 def _conll(predicted: list[set[Any]], gold: list[set[Any]]) -> float:
     measures = (scores.muc, scores.b_cubed, scores.ceaf_e)
@@ -63,7 +67,19 @@ def _coreference(texts: Sequence[LabelledText], link: Callable[[LabelledText], D
             [{(s.start_char, s.end_char) for s in chain} for chain in side if chain[1:]] for side in (predicted, gold)
         )
         conll.append(_conll(*chains))
-    return {**grouped_accuracy(outcomes), "conll": bootstrapped("f1", numpy.mean, conll)}
+    spread = numpy.percentile([numpy.mean(text) for text in outcomes if text], [0, 50, 100]).tolist()
+    return {**grouped_accuracy(outcomes), "spread": spread, "conll": bootstrapped("f1", numpy.mean, conll)}
+
+
+def whole_book_outcomes(novel: LabelledText, doc: Doc) -> list[bool]:
+    """For PDNC's mentions inside speech that name one character, in text order."""
+    chains = defaultdict(list)
+    for mention in novel.gold.mentions:
+        if " & " not in mention.entity and (span := doc.char_span(mention.start, mention.end, alignment_mode="expand")):
+            chains[mention.entity].append(span)
+    predicted, gold = [character.mentions for character in get_characters(doc)], list(chains.values())
+    starts = (span.start for chain in gold for span in chain)
+    return [is_right for _, is_right in sorted(zip(starts, mention_outcomes(predicted, gold, are_characters=True)))]
 
 
 def evaluate_mentions(weights: str | None, split: str) -> dict[str, Any]:
@@ -74,12 +90,15 @@ def evaluate_mentions(weights: str | None, split: str) -> dict[str, Any]:
         "characters": lambda labelled: run_by_paragraph(plain, [labelled.doc(plain)])[0],
     }
     corpora = {"litbank": list(character_corpora.litbank_texts(split)), "grimm": character_corpora.grimm(split)}
+    corpora["fan_fiction"] = character_corpora.fan_fiction()
     figures = {
         corpus: {name: _coreference(texts, link, plain) for name, link in links.items()}
         for corpus, texts in tqdm(corpora.items(), desc="Mentions", unit=" corpora")
     }
     del figures["grimm"]["linker"]["conll"], figures["grimm"]["characters"]["conll"]  # its chains include things
-    return figures
+    books = {novel.name: whole_book_outcomes(novel, neural(novel)) for novel in character_corpora.novels(split)}
+    whole = {name: _in_runs([outcomes]) for name, outcomes in books.items()}
+    return figures | {"books": {**whole, "all": _in_runs(books.values())}}
 
 
 def guesses_of(doc: Doc) -> list[Guess]:

@@ -8,14 +8,16 @@ from typing import Any
 import numpy
 from spacy.util import minibatch
 
-from ..datasets import locate, model_labels
+from ..datasets import character_corpora, locate, model_labels
 from ..datasets.character_corpora import excerpt
 from ..datasets.labelled_texts import LabelledText, read_pdnc
 from ..extraction.characters.agreement import best_matching
 from ..extraction.characters.labelling import UNKNOWN, label
 from ..extraction.characters.references import PARTS, find_references
+from ..models.wrapping import module_of
+from ..pipeline.character_linker import CharacterLinker
 from ..training.read_corpus import CACHE, ReadCorpus
-from .characters import RUN
+from .characters import RUN, Linking
 from .metrics import grouped_accuracy
 
 _LEAST_MENTIONS = 3
@@ -65,3 +67,20 @@ def _size(texts: list[LabelledText]) -> dict[str, int]:
         "mentions": sum(len(one.gold.mentions) for one in texts),
         "speeches": sum(len(one.gold.speeches) for one in texts),
     }
+
+
+def learning_curve(folder: Path) -> dict[str, Any]:
+    """`folder` has a pipeline for each share of the labels, named for it. Only their pair scorers differ.
+
+    The networks that come after are the shipped ones. The figures are on dev data that people labelled.
+    """
+    corpora = {"litbank": list(character_corpora.litbank_texts("dev")), "grimm": character_corpora.grimm("dev")}
+    corpora["fan_fiction"] = character_corpora.fan_fiction()
+    link, points = Linking(None), {}
+    for run in sorted(folder.iterdir(), key=lambda run: float(run.name)):
+        trained = CharacterLinker(link.corpus.nlp, pretrained=str(run / "model-last"))
+        module_of(link.linker.loaded()).pairs = module_of(trained.loaded()).pairs
+        points[run.name] = {
+            name: grouped_accuracy([link.mention_outcomes(text) for text in texts]) for name, texts in corpora.items()
+        }
+    return {"shares": points}

@@ -6,7 +6,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from ..formats.files import atomic, read_json
-from .accuracy_tables import NOVELS
+from .accuracy_tables import CORPORA, NOVELS
 
 _WAYS = {"ranked": ("In the order of review", "o-"), "random": ("Speakers at random", "s--")}
 
@@ -22,6 +22,27 @@ def plot_reviews(root: Path) -> None:
         axes.grid(alpha=0.3)
     figure.axes[0].set(ylabel="Speakers right, %")
     figure.axes[0].legend()
-    # A fixed salt and no date keep the file the same from run to run.
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}), atomic(root / "docs/reviews.svg") as draft:
+    _save(figure, root / "docs/reviews.svg")
+
+
+def plot_learning_curve(root: Path) -> None:
+    shares, sizes = (
+        read_json(root / "metrics/learning_curve.json")["shares"],
+        read_json(root / "metrics/labels.json")["sizes"],
+    )
+    words = [float(share) * sum(kind["words"] for kind in sizes.values()) / 1000 for share in shares]
+    figure = Figure(figsize=(9, 3), layout="constrained")
+    for axes, (name, title) in zip(figure.subplots(1, len(CORPORA)), CORPORA.items()):
+        points = [point[name] for point in shares.values()]
+        axes.plot(words, [100 * point["accuracy"] for point in points], "o-")
+        axes.fill_between(words, *([100 * point["ci95"][end] for point in points] for end in (0, 1)), alpha=0.15)
+        axes.set(title=f"{title} (n = {points[0]['n']:,})", xlabel="Thousands of model-labelled words")
+        axes.grid(alpha=0.3)
+    figure.axes[0].set(ylabel="Mentions right, %")
+    _save(figure, root / "docs/learning_curve.svg")
+
+
+def _save(figure: Figure, path: Path) -> None:
+    """A fixed salt and no date keep the file the same from run to run."""
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": ""}), atomic(path) as draft:
         figure.savefig(draft, format="svg", metadata={"Date": None})

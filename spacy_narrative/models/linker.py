@@ -17,10 +17,10 @@ from ..extraction.characters.deciding import Networks, decide
 from ..extraction.characters.evidence import Scores
 from ..extraction.characters.gold import gold_of
 from ..extraction.characters.grounds import GROUNDS_WIDTH
-from ..extraction.characters.options import OPTION_WIDTH
+from ..extraction.characters.merging import MERGE_WIDTH, Score
 from ..extraction.characters.packing import pack_scores, rounded, unpack_scores
 from ..extraction.characters.references import Candidates, find_references
-from ..extraction.characters.resolving import Choose
+from ..extraction.characters.resolving import OPTION_WIDTH
 from ..extraction.characters.results import Linked
 from ..extraction.characters.selection import KINDS, SEXES, pool_names, select
 from ..extraction.text.tidy import Tidy
@@ -30,6 +30,7 @@ from .linker_samples import (
     ChoiceSample,
     LabelledCandidates,
     MentionSample,
+    MergeSample,
     OutcomeSample,
     PairSample,
     Sample,
@@ -47,6 +48,13 @@ def _joined(network: str, samples: list[Any]) -> tuple[Any, ...]:
     return network, *map(numpy.concatenate, zip(*samples))
 
 
+def _in_numpy(module: Chooser) -> Score:
+    """`Chooser.forward` without its factor. It runs once for every reference, on a few rows, where torch is slow."""
+    parameters = module.hidden.weight, module.hidden.bias, module.output.weight[0], module.direct.weight[0]
+    hidden, bias, output, direct = (tensor.detach().cpu().numpy().T.copy() for tensor in parameters)
+    return lambda table: table @ direct + numpy.maximum(table @ hidden + bias, 0) @ output
+
+
 class LinkerModel(TorchModel):
     """A `LinkingModel`. As a thinc model, it maps a network's name and arguments to that network's loss."""
 
@@ -58,13 +66,12 @@ class LinkerModel(TorchModel):
         assert states is not None
         candidates = find_references(text)
         scores = self.scores(candidates, Inputs.of(candidates, states))
-        linked, plain = decide(text, scores, constraints, Networks(self.chooser(), self.calibrate))
+        linked, plain = decide(text, scores, constraints, self.networks())
         return linked._replace(evidence=pack_scores(scores, None if constraints.clusters else plain, text))
 
     def relink(self, text: Tidy, evidence: EvidenceRecord, constraints: Constraints) -> Linked:
         scores, plain = unpack_scores(evidence, text)
-        networks = Networks(self.chooser(), self.calibrate)
-        linked, _ = decide(text, scores, constraints, networks, None if constraints.clusters else plain)
+        linked, _ = decide(text, scores, constraints, self.networks(), None if constraints.clusters else plain)
         return linked._replace(evidence=evidence)
 
     def calibrate(self, cues: numpy.ndarray) -> numpy.ndarray:
@@ -82,6 +89,7 @@ class LinkerModel(TorchModel):
     def learn(self, samples: Sequence[Sample]) -> float:
         batches: dict[type, Any] = {MentionSample: self._mention_batch, PairSample: self._pair_batch}
         batches |= {ChoiceSample: partial(_joined, "chooser"), OutcomeSample: partial(_joined, "calibrator")}
+        batches |= {MergeSample: partial(_joined, "merger")}
         total = 0.0
         for kind, collate in batches.items():
             alike: list[Any] = [sample for sample in samples if type(sample) is kind]
@@ -148,14 +156,9 @@ class LinkerModel(TorchModel):
         rows = select(candidates, kinds)
         return rounded(Scores(candidates, rows, kinds, sexes, *self.score_pairs(inputs.chosen(rows, candidates))))
 
-    def chooser(self) -> Choose:
-        """`Chooser.forward` in numpy, since it runs once for every reference, on a few rows."""
-        module = module_of(self).chooser
-        hidden, bias, output = (
-            tensor.detach().cpu().numpy().T.copy()
-            for tensor in (module.hidden.weight, module.hidden.bias, module.output.weight)
-        )
-        return lambda row, options, table: table[:, 0] + numpy.maximum(table @ hidden + bias, 0) @ output[:, 0]
+    def networks(self) -> Networks:
+        choose, merge = _in_numpy(module_of(self).chooser), _in_numpy(module_of(self).merger)
+        return Networks(lambda row, options, table: choose(table), merge, self.calibrate)
 
 
 @architecture("spacy_narrative.Linker.v1")
@@ -168,6 +171,7 @@ def build_linker(reader: str = "reader", state_width: int = 768, width: int = 19
         MentionClassifier(state_width, cues.REFERENCE_WIDTH, len(KINDS), len(SEXES), dropout),
         PairScorer(state_width, cues.REFERENCE_WIDTH, cues.PAIR_WIDTH, width, dropout),
         Chooser(OPTION_WIDTH, 96, dropout / 3),
+        Chooser(MERGE_WIDTH, 64, dropout),
         Calibrator(GROUNDS_WIDTH, 64, dropout),
     )
     return LinkerModel(module, reader)

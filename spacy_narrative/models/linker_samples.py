@@ -1,4 +1,4 @@
-"""The training samples of the linker's four networks, from a labelled text."""
+"""The training samples of the linker's five networks, from a labelled text."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -9,15 +9,16 @@ import numpy
 from ..extraction.characters.agreement import best_matching
 from ..extraction.characters.anchoring import find_anchors
 from ..extraction.characters.cues import REACH, Inputs
+from ..extraction.characters.deciding import Networks
 from ..extraction.characters.entities import Entity
 from ..extraction.characters.evidence import Evidence
 from ..extraction.characters.gold import Gold
 from ..extraction.characters.grounds import find_grounds
 from ..extraction.characters.labelling import UNKNOWN, Labels, label
+from ..extraction.characters.merging import MOST_WHOLES, merge_pieces, propose_merges
 from ..extraction.characters.naming import name_characters
-from ..extraction.characters.options import OPTION_WIDTH
 from ..extraction.characters.references import PARTS, Candidates, find_references
-from ..extraction.characters.resolving import Choose, Resolver
+from ..extraction.characters.resolving import OPTION_WIDTH, Choose, Resolver
 from ..extraction.characters.selection import NONE, select
 from ..extraction.text.tidy import Tidy
 from ..formats.cast import Cast
@@ -62,12 +63,17 @@ class ChoiceSample(NamedTuple):
     truth: numpy.ndarray
 
 
+class MergeSample(NamedTuple):
+    options: numpy.ndarray
+    truth: numpy.ndarray
+
+
 class OutcomeSample(NamedTuple):
     cues: numpy.ndarray
     is_right: numpy.ndarray
 
 
-Sample = MentionSample | PairSample | ChoiceSample | OutcomeSample
+Sample = MentionSample | PairSample | ChoiceSample | MergeSample | OutcomeSample
 
 
 def mention_sample(text: LabelledCandidates) -> MentionSample:
@@ -122,10 +128,33 @@ def choice_sample(choose: Choose, evidence: Evidence, entities: numpy.ndarray, i
     return ChoiceSample(numpy.array(tables).reshape(*shape, OPTION_WIDTH), numpy.array(truths, int).reshape(shape))
 
 
-def outcome_sample(choose: Choose, evidence: Evidence, entities: numpy.ndarray, kinds: numpy.ndarray) -> OutcomeSample:
-    """Whether each labelled decision is right. As in the measures, characters are matched one to one with entities."""
+def merge_sample(choose: Choose, evidence: Evidence, entities: numpy.ndarray) -> MergeSample:
+    """The pieces that the chooser leaves in a text. The more mentions one has, the more often it is there."""
     resolver = Resolver(evidence, find_anchors(evidence, Cast()), choose)
+    owners, gold = resolver.run(), entities.tolist()
+    votes = {one: Counter(gold[i] for i in one.rows if gold[i] != UNKNOWN) for one in dict.fromkeys(owners)}
+    identities: dict[Entity, object] = {one: count.most_common(1)[0][0] for one, count in votes.items() if count}
+    for one in (entity for entity in votes if entity.names):
+        # A name is whose its label says. PDNC lists every name of its characters, so one with no label is another's.
+        labels = Counter(gold[i] for i in one.rows if evidence.references[i].name and gold[i] != UNKNOWN)
+        identities[one] = labels.most_common(1)[0][0] if labels else one
+    pieces, wholes, table = propose_merges(resolver)
+    truth, rows = numpy.full((len(pieces), 1 + MOST_WHOLES), UNKNOWN), list[int]()
+    for row, (piece, options) in enumerate(zip(pieces, wholes)):
+        if piece in identities:
+            same = [identities[one] == identities[piece] if one in identities else UNKNOWN for one in options]
+            truth[row, : 1 + len(same)] = [1 not in same, *same]
+            rows += [row] * max(1, votes[piece].total().bit_length())
+    return MergeSample(table[rows].astype(numpy.float16), truth[rows])
+
+
+def outcome_sample(
+    networks: Networks, evidence: Evidence, entities: numpy.ndarray, kinds: numpy.ndarray
+) -> OutcomeSample:
+    """Whether each labelled decision is right. As in the measures, characters are matched one to one with entities."""
+    resolver = Resolver(evidence, find_anchors(evidence, Cast()), networks.choose)
     owners, gold, is_right = resolver.run(), entities.tolist(), dict[int, bool]()
+    merge_pieces(resolver, networks.merge)
     characters, forms = name_characters(evidence, owners), [ref.form for ref in evidence.references]
     known = [i for i, owner in enumerate(owners) if owner in characters and (gold[i] != UNKNOWN or kinds[i] == NONE)]
     for are_parts in (False, True):

@@ -14,22 +14,15 @@ from safetensors import SafetensorError
 from ..errors import ModelError
 from ..formats.collection_folder import FORMAT_1_DIGESTS
 from ..formats.files import atomic
+from .old_weights import grown_linker
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent.parent / "weights"
 _META, _TENSORS = "meta.json", "weights.safetensors"
 FILES = (_META, _TENSORS)
 _SEEN = "seen_fingerprints"
-_NO_LONGER_SHIPPED = {"39c161c8e52f": "litbank"}
+_NO_LONGER_SHIPPED = {"39c161c8e52f": "litbank", "df8ac4867fd2": "reader"}
 """By digest. A pipeline that was saved with them still has them, and they keep their name."""
-
-
-def _upgraded(meta: dict[str, Any], tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-    """A linker that version 0.1 saved has no calibrator, and takes the shipped one."""
-    if meta["model"]["@architectures"] != "spacy_narrative.Linker.v1" or "calibrator.linear.bias" in tensors:
-        return tensors
-    shipped = safetensors.torch.load_file(SHIPPED / "linker" / _TENSORS)
-    return tensors | {name: tensor for name, tensor in shipped.items() if name.startswith("calibrator.")}
 
 
 @dataclass
@@ -57,7 +50,9 @@ class Weights:
                 )
             tensors = safetensors.torch.load(files[_TENSORS])
             seen = set(tensors.pop(_SEEN).tolist())
-            return cls(meta, _upgraded(meta, tensors), seen)
+            if meta["model"]["@architectures"] == "spacy_narrative.Linker.v1" and "merger.direct.weight" not in tensors:
+                tensors = grown_linker(tensors, safetensors.torch.load_file(SHIPPED / "linker" / _TENSORS))
+            return cls(meta, tensors, seen)
         except (json.JSONDecodeError, UnicodeError, KeyError, TypeError, SafetensorError) as error:
             raise ModelError(f"The weights in {origin} are damaged ({error!r}). Get a fresh copy.") from None
 

@@ -113,18 +113,19 @@ class PairScorer(nn.Module):
 
 
 class Chooser(nn.Module):
-    """Scores each entity that a reference might belong to. Its first feature is the pair scorer's own verdict."""
+    """Scores each entity that a reference or a piece might belong to. It starts from the pair scorer's verdict."""
 
     def __init__(self, features: int, width: int, dropout: float) -> None:
         super().__init__()
         self.hidden, self.output = nn.Linear(features, width), nn.Linear(width, 1)
-        self.dropout = nn.Dropout(dropout)
+        self.direct, self.dropout = nn.Linear(features, 1, bias=False), nn.Dropout(dropout)
         nn.init.zeros_(self.output.weight)
+        nn.init.eye_(self.direct.weight)
 
     def forward(self, options: Tensor) -> Tensor:
         options = options.float()
-        scores: Tensor = 3 * (options[..., 0] + self.output(self.dropout(self.hidden(options).relu()))[..., 0])
-        return scores
+        scores: Tensor = 3 * (self.direct(options) + self.output(self.dropout(self.hidden(options).relu())))
+        return scores[..., 0]
 
     def loss(self, options: Tensor, truth: Tensor) -> Tensor:
         """`options` is (choices, options, features), and `truth` has UNKNOWN for padding."""
@@ -150,11 +151,12 @@ class Calibrator(nn.Module):
 
 class Linker(nn.Module):
     def __init__(
-        self, mentions: MentionClassifier, pairs: PairScorer, chooser: Chooser, calibrator: Calibrator
+        self, mentions: MentionClassifier, pairs: PairScorer, chooser: Chooser, merger: Chooser, calibrator: Calibrator
     ) -> None:
         super().__init__()
         # Saved weights have these names.
         self.spotter, self.pairs, self.chooser, self.calibrator = mentions, pairs, chooser, calibrator
+        self.merger = merger
 
     def forward(self, part: str, *batch: object) -> Tensor:
         """(1,): the loss of one part."""

@@ -1,4 +1,4 @@
-"""The samples of the character linker's four networks, for `spacy train`."""
+"""The samples of the character linker's five networks, for `spacy train`."""
 
 import functools
 import random
@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from ..datasets.character_corpora import labelled_texts
 from ..errors import check_option
+from ..extraction.characters.cues import Inputs
 from ..extraction.characters.labelling import UNKNOWN
 from ..extraction.parsing.components import pipes_made_by
 from ..models.linker import LinkerModel
@@ -22,10 +23,13 @@ from ..models.linker_samples import (
     RUN,
     ChoiceSample,
     LabelledCandidates,
+    MergeSample,
     OutcomeSample,
+    PairSample,
     Sample,
     choice_sample,
     mention_sample,
+    merge_sample,
     outcome_sample,
     pair_inputs,
     pair_samples,
@@ -34,16 +38,16 @@ from ..pipeline.samples import with_sample
 from .read_corpus import CACHE, ReadCorpus
 from .story_reader import Reader
 
-PARTS = ("mentions", "pairs", "choices", "confidence")
+PARTS = ("mentions", "pairs", "choices", "merges", "confidence")
 _SAMPLE_SIZE = 32
 # A novel has many more labels than a passage, and of fewer kinds. These are the shares of them that a round takes.
 _NOVEL_MENTIONS, _NOVEL_PAIRS, _NOVEL_CHOICES = 0.12, 0.5, 0.4
 _NOVEL_REFERENCES, _GAP_SHARE = 5000, 0.15
 
 
-def _labelled(model: LinkerModel, split: str, cache: Path) -> Iterator[LabelledCandidates]:
+def _labelled(model: LinkerModel, split: str, model_share: float, cache: Path) -> Iterator[LabelledCandidates]:
     read = ReadCorpus(model.reader, cache)
-    for labelled in tqdm(labelled_texts(split), desc=f"Reading {split}", unit=" texts", mininterval=10):
+    for labelled in tqdm(labelled_texts(split, model_share), desc=f"Reading {split}", unit=" texts", mininterval=10):
         yield LabelledCandidates.of(*read(labelled), labelled.gold)
 
 
@@ -66,16 +70,21 @@ def _mentions(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: rand
         ]
 
 
+def _pair_share(text: LabelledCandidates) -> float:
+    return _share(text, _NOVEL_PAIRS, _GAP_SHARE)
+
+
+def _pair_round(wholes: Iterable[tuple[tuple[Inputs, numpy.ndarray], float]], rng: random.Random) -> list[PairSample]:
+    """That share of each text's runs, which are cut at new places."""
+    runs = ((sample, share) for whole, share in wholes for sample in pair_samples(*whole, rng.randrange(RUN)))
+    return [sample for sample, share in runs if rng.random() < share]
+
+
 def _pairs(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: random.Random) -> Iterator[list[Sample]]:
     classified = ((text, model.classify(text.candidates, text.inputs)[0]) for text in texts)
-    wholes = [(pair_inputs(text, kinds), _share(text, _NOVEL_PAIRS, _GAP_SHARE)) for text, kinds in classified]
+    wholes = [(pair_inputs(text, kinds), _pair_share(text)) for text, kinds in classified]
     while True:
-        yield [
-            sample
-            for whole, share in wholes
-            for sample in pair_samples(*whole, rng.randrange(RUN))
-            if rng.random() < share
-        ]
+        yield [*_pair_round(wholes, rng)]
 
 
 def _choices(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: random.Random) -> Iterator[list[Sample]]:
@@ -85,10 +94,22 @@ def _choices(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: rando
         samples: list[Sample] = []
         for text, scores in scored:
             evidence, entities = scores.evidence(scores.paired), text.labels.entities[scores.paired]
-            options, truth = choice_sample(model.chooser(), evidence, entities, text.has_all_mentions)
+            options, truth = choice_sample(model.networks().choose, evidence, entities, text.has_all_mentions)
             draws = (rows for _ in range(3) for rows in _drawn(len(truth), _share(text, _NOVEL_CHOICES), rng))
             samples += [ChoiceSample(options[rows], truth[rows]) for rows in draws]
         yield samples
+
+
+def _merges(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: random.Random) -> Iterator[list[Sample]]:
+    wholes = []
+    for text in texts:
+        scores = model.scores(text.candidates, text.inputs)
+        entities = text.labels.entities[scores.paired]
+        wholes.append(merge_sample(model.networks().choose, scores.evidence(scores.paired), entities))
+    while True:
+        yield [
+            MergeSample(options[rows], truth[rows]) for options, truth in wholes for rows in _drawn(len(truth), 1, rng)
+        ]
 
 
 def _outcomes(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: random.Random) -> Iterator[list[Sample]]:
@@ -98,7 +119,7 @@ def _outcomes(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: rand
         # PDNC leaves some speech unlabelled, so there a quotation with no label is not known to be wrong.
         kinds = labels.kinds if text.has_all_mentions else numpy.full_like(labels.kinds, UNKNOWN)
         gold = labels.entities[scores.paired], kinds[scores.paired]
-        wholes.append((outcome_sample(model.chooser(), scores.evidence(scores.paired), *gold), text))
+        wholes.append((outcome_sample(model.networks(), scores.evidence(scores.paired), *gold), text))
     while True:
         yield [
             OutcomeSample(cues[rows], is_right[rows])
@@ -108,20 +129,21 @@ def _outcomes(model: LinkerModel, texts: Iterable[LabelledCandidates], rng: rand
 
 
 @registry.readers("spacy_narrative.LinkerLessons.v1")
-def create_sample_reader(part: str, seed: int = 0, cache: str = CACHE) -> Reader:
-    """New samples for each epoch of one part of the linker: "mentions", "pairs", "choices" or "confidence"."""
+def create_sample_reader(part: str, seed: int = 0, cache: str = CACHE, model_share: float = 1.0) -> Reader:
+    """New samples for each epoch of one of the linker's `PARTS`, with `model_share` of the model-labelled texts."""
     check_option("part", part, PARTS)
     rounds_of, splits = {
         "mentions": (_mentions, ["train", "held-out"]),
         "pairs": (_pairs, ["train"]),
         "choices": (_choices, ["held-out"]),
+        "merges": (_merges, ["held-out", "unread"]),
         "confidence": (_outcomes, ["held-out", "unread"]),
     }[part]
     rng = random.Random(seed)
 
     @functools.cache
     def rounds(linker: Any) -> Iterator[list[Sample]]:
-        texts = (text for split in splits for text in _labelled(linker.loaded(), split, Path(cache)))
+        texts = (text for split in splits for text in _labelled(linker.loaded(), split, model_share, Path(cache)))
         return rounds_of(linker.loaded(), texts, rng)
 
     def read(nlp: Language) -> Iterator[Example]:

@@ -13,7 +13,7 @@ from ..datasets.labelled_texts import LabelledText
 from ..extraction.parsing.paragraphs import parse_by_paragraph
 from ..extraction.text.tidy import Tidy
 from ..formats.files import atomic
-from ..models.weights import versioned
+from ..models.weights import Weights
 from ..pipeline.loading import base_pipeline
 
 CACHE = "cache/passes"
@@ -30,10 +30,19 @@ class ReadCorpus:
         nlp.add_pipe("event_extractor", config={"pretrained": self.reader})
         return nlp
 
+    @cached_property
+    def _digest(self) -> str:
+        """The event heads take no part in a pass, so new ones leave the cache good."""
+        extractor: Any = self.nlp.get_pipe("event_extractor")
+        tensors = extractor.weights().tensors
+        return Weights(
+            {}, {name: tensor for name, tensor in tensors.items() if not name.startswith("events.")}
+        ).digest()
+
     def __call__(self, labelled: LabelledText) -> tuple[Tidy, numpy.ndarray]:
         """The text with the reader's tree, and its states, which stay on disk until they are used."""
         extractor: Any = self.nlp.get_pipe("event_extractor")
-        key = repr((_FORMAT, versioned(extractor.weights_name), labelled.text, list(labelled.words)))
+        key = repr((_FORMAT, self._digest, labelled.text, list(labelled.words)))
         folder = self.cache / hashlib.sha256(key.encode()).hexdigest()[:24]
         if not folder.exists():
             [doc] = parse_by_paragraph(self.nlp, [labelled.doc(self.nlp)])

@@ -21,7 +21,9 @@ def groups(sentences, same=-4.0, sexes=None):
     ]
     beliefs = [SEXES[(sexes or {}).get(reference.label, reference.name.gender)] for reference in references]
     kinds, antecedents = numpy.tile([0.0, 1, 0, 0], (len(uses), 1)), numpy.zeros((len(uses), 1 + REACH))
-    evidence = Evidence(references, [], kinds, numpy.array(beliefs), antecedents, numpy.full((len(uses), REACH), same))
+    evidence = Evidence(
+        references, [], [()], kinds, numpy.array(beliefs), antecedents, numpy.full((len(uses), REACH), same)
+    )
     return {frozenset(uses[row][1] for row in bearer.rows) for bearer in find_bearers(evidence).values()}
 
 

@@ -21,7 +21,7 @@ def test_a_joint_event_is_in_both_chains(linker):
 
 @pytest.mark.slow
 def test_a_far_mention_is_the_same_character(linker):
-    doc = linker("Edda left home. " + "Snow fell. " * 2500 + "Edda returned. Jonas greeted Edda.")
+    doc = linker("Edda left home. " + "The snow fell. " * 1900 + "Edda returned. Jonas greeted Edda.")
     assert chains(doc) == {"Edda": ["agent leave", "agent return", "patient greet"], "Jonas": ["agent greet"]}
 
 

@@ -58,7 +58,7 @@ def summary(doc):
 def test_each_decision_has_a_probability_and_a_named_speaker_is_surer_than_a_guess(doc):
     mentions = [span._.character_confidence for character in doc._.characters for span in character.mentions]
     assert all(0 < confidence < 1 for confidence in (*mentions, *(each.confidence for each in doc._.quotes)))
-    assert quote(doc, "I know").confidence > 0.9 > quote(doc, "Then you").confidence
+    assert quote(doc, "I know").confidence > max(0.9, quote(doc, "I crossed").confidence)
     assert doc[-1:]._.character_confidence is None
 
 

@@ -13,6 +13,7 @@ from ...lang.en.references import PRONOUN_FORMS
 from .constraints import cluster_groups
 from .gold import gold_entities
 
+Chains = Sequence[Sequence[Span]]
 _LEAST_MENTIONS, _PERSONAL_SHARE = 3, 0.2
 
 
@@ -40,8 +41,8 @@ def _is_character(mentions: Sequence[Span]) -> bool:
     return len(mentions) >= _LEAST_MENTIONS and personal >= _PERSONAL_SHARE * len(mentions)
 
 
-def find_gold_mentions(predicted: Sequence[Sequence[Span]], gold: Sequence[Sequence[Span]]) -> list[Found]:
-    """Those of entities with three mentions, a fifth of them forms of he, she, I or you.
+def find_gold_mentions(predicted: Chains, gold: Chains, *, are_characters: bool = False) -> list[Found]:
+    """Those of characters: unless all are, the entities with three mentions, a fifth of them he, she, I or you.
 
     Each finds the predicted mention with its span or, if it has several words, the shortest with its last word.
     """
@@ -55,14 +56,14 @@ def find_gold_mentions(predicted: Sequence[Sequence[Span]], gold: Sequence[Seque
             span, entity, exact.get((span.start_char, span.end_char), by_end.get(span.end_char) if span[1:] else None)
         )
         for entity, mentions in enumerate(gold)
-        if _is_character(mentions)
+        if are_characters or _is_character(mentions)
         for span in mentions
     ]
 
 
-def mention_outcomes(predicted: Sequence[Sequence[Span]], gold: Sequence[Sequence[Span]]) -> list[bool]:
+def mention_outcomes(predicted: Chains, gold: Chains, *, are_characters: bool = False) -> list[bool]:
     """Whether each gold mention is with the character that best stands for its entity."""
-    found = find_gold_mentions(predicted, gold)
+    found = find_gold_mentions(predicted, gold, are_characters=are_characters)
     matching = best_matching((pair.entity, pair.character) for pair in found)
     return [pair.character is not None and matching.get(pair.entity) == pair.character for pair in found]
 

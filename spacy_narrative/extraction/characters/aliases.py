@@ -47,7 +47,7 @@ class Bearer:
         return [form.words for form in self.forms if len(form.words) > 1]
 
 
-def _titles_agree(first: Iterable[str], second: Iterable[str]) -> bool:
+def titles_agree(first: Iterable[str], second: Iterable[str]) -> bool:
     """ "Dr. Grey" may be "Mr. Grey", but "Miss Grey" is not "Mrs. Grey", nor "Sir John" "Mr. John"."""
 
     def agree(a: str, b: str) -> bool:
@@ -98,7 +98,7 @@ class _Grouping:
         for form, form_rows in sorted(rows.items(), key=lambda entry: -len(entry[1])):
             is_organisation = bool(evidence.kinds[form_rows].mean(axis=0)[1:].argmax() + 1 == ORGANISATION)
             sexes, sex = evidence.sexes[form_rows].sum(axis=0) + _VOTE * votes[form_rows].sum(axis=0), form.titled_sex
-            sexes[:2] += _DOUBT * (form.gender is None)
+            sexes[:2] += _DOUBT * len(form_rows) ** 0.5 * (form.gender is None)
             self.of[form] = Bearer([form], len(form_rows), sexes, is_organisation, sex, form_rows)
             for word in {*form.words, form.title, "".join(word[0] for word in form.words).upper()}:
                 self.by_word[word].append(form)
@@ -121,16 +121,31 @@ class _Grouping:
         titled = sum(self.narrated[form] for form in second.forms if form.title and form.words[-1] not in givens)
         return min(given, titled) >= max(_OFTEN_NARRATED, _RIVAL_SHARE * max(given, titled))
 
+    def _are_ends_of_one_name(self, first: Bearer, second: Bearer) -> bool:
+        """Whether all that has shared a sentence is as "Walter" and "Finch" are, beside a "Walter Finch"."""
+        ends = {frozenset(Name("", (words[end],)) for end in (0, -1)) for words in second.full_names}
+        return all(pair in ends for pair in self._pairs(first, second) if self.together[pair])
+
+    def _titles_fit(self, first: Bearer, second: Bearer) -> bool:
+        """The text decides for a title of no sex: its pronouns for "Dr." and "Miss", and its links for two ranks."""
+        ranks = [{title for title in one.titles if people.TITLES[title] is None} for one in (first, second)]
+        if all(ranks) and ranks[0].isdisjoint(ranks[1]) and (near := self.nearness(first, second)):
+            return self.affinity(first, second) * (near + 3) / near > _HIGH_AFFINITY
+        if first.sex == second.sex == "f":
+            return titles_agree(first.titles - ranks[0], second.titles - ranks[1])
+        return titles_agree(first.titles, second.titles)
+
     def may_join(self, first: Bearer, second: Bearer) -> bool:
         """One person is seldom called by two names in a sentence."""
         together, rarer = (
             sum(self.together[pair] for pair in self._pairs(first, second)),
             min(first.count, second.count),
         )
-        are_apart = together > 0.04 * rarer and (together > 1 or first.count + second.count < 10)
+        is_short_text = first.count + second.count < 10 and not self._are_ends_of_one_name(first, second)
+        are_apart = together > 0.04 * rarer and (together > 1 or is_short_text)
         are_apart |= self._are_rivals(first, second) or self._are_rivals(second, first)
         sexes_agree = None in (first.sex, second.sex) or first.sex == second.sex
-        return first is not second and sexes_agree and not are_apart and _titles_agree(first.titles, second.titles)
+        return first is not second and sexes_agree and not are_apart and self._titles_fit(first, second)
 
     def bearers(self, word: str, fits: Callable[[Name], bool] = lambda form: True) -> list[Bearer]:
         return list(dict.fromkeys(self.of[form] for form in self.by_word.get(word, [])[:50] if fits(form)))

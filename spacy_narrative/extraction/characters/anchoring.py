@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 
-from scipy.special import expit
-
 from ...formats.cast import NO_ONE, Cast, CastRow
 from .aliases import Bearer, find_bearers
 from .casting import key_of, rows_by_alias
@@ -13,39 +11,13 @@ from .correcting import NO_PINS, Identity, Pins
 from .entities import Entity
 from .evidence import Evidence
 from .names import Name
+from .narrators import find_narrators
 from .references import Reference
 
 _SEXES = {"he": "m", "she": "f"}
-_NARRATED_SHARE, _CALLED_BELIEF, _USES_TO_SETTLE_SEX = 0.1, 0.3, 10
+_USES_TO_SETTLE_SEX = 10
 Anchors = dict[int, list[Entity]]
 """For a reference, the entities that it must be one of."""
-
-
-def _narrators_names(evidence: Evidence, bearers: Iterable[Bearer]) -> list[Bearer]:
-    """The narrator is whom others call by a name that the narration does not use, or who says "My name is"."""
-    references, reach = evidence.references, evidence.sames.shape[1]
-    narrator_rows = {i for i, ref in enumerate(references) if ref.is_narrator}
-    narrator_heads = {references[i].head for i in narrator_rows}
-    my_names = {ref.head for ref in references if ref.word == "name" and ref.possessor in narrator_heads}
-
-    def belief(i: int) -> float:
-        near = [j for j in range(i - reach, i + reach + 1) if j in narrator_rows]
-        logits = [evidence.sames[max(i, j), abs(i - j) - 1] for j in near]
-        return float(expit(logits).mean()) if near else 0.0
-
-    scores = {}
-    for bearer in bearers if narrator_rows else ():
-        uses = [references[i] for i in bearer.rows]
-        claims = sum(ref.partner in narrator_heads or ref.partner in my_names or ref.gives_own_name for ref in uses)
-        narrated = sum(ref.quote < 0 and ref.role != "called" for ref in uses) - claims
-        calls = [belief(i) for i in bearer.rows if references[i].role == "called"]
-        if narrated <= _NARRATED_SHARE * len(uses) and (claims or sum(calls) > _CALLED_BELIEF * len(calls)):
-            scores[bearer] = sum(calls) + 3 * claims
-    best = max(scores, key=lambda bearer: scores[bearer], default=None)
-    others = [
-        bearer for bearer in scores if best and scores[bearer] > max(3, 0.2 * scores[best]) and bearer is not best
-    ]
-    return [best, *(bearer for bearer in others if bearer.sex in (None, best.sex))] if best else []
 
 
 def _owner_of(bearer: Bearer, anchors: Anchors) -> list[Entity]:
@@ -59,6 +31,16 @@ def _in_lower_case(references: list[Reference], anchors: Anchors) -> Anchors:
     definite = {i: ref for i, ref in enumerate(references) if ref.determiner == "the" and not ref.is_plural}
     named = {ref.word: anchors[i] for i, ref in definite.items() if i in anchors and ref.name == Name("", (ref.word,))}
     return {i: named[ref.word] for i, ref in definite.items() if ref.form == "noun" and ref.word in named}
+
+
+def _with_narrators(anchors: Anchors, evidence: Evidence, bearers: list[Bearer]) -> Anchors:
+    """Unless a cast has named the narrator."""
+    told = [(i, ref.chapter) for i, ref in enumerate(evidence.references) if ref.is_narrator and i not in anchors]
+    narrators, anchors = find_narrators(evidence, bearers) if told else {}, dict(anchors)
+    entities = {names: anchors[names[0].rows[0]][:1] if names else [Entity()] for names in narrators.values()}
+    for names, entity in entities.items():
+        anchors |= {i: entity for bearer in names for i in bearer.rows if anchors[i][0].listed is None}
+    return anchors | {i: entities[narrators[chapter]] for i, chapter in told}
 
 
 def _with_clusters(anchors: Anchors, clusters: Iterable[list[int]]) -> Anchors:
@@ -110,12 +92,7 @@ def find_anchors(evidence: Evidence, cast: Cast, clusters: Iterable[list[int]] =
         owner = (not cast.is_whole and _owner_of(bearer, anchors)) or [Entity(sex=sex, name_shares=bearer.shares)]
         anchors |= {i: owner for i in bearer.rows if i not in anchors}
     anchors = _in_lower_case(references, anchors) | anchors
-    narrator_rows = [i for i, ref in enumerate(references) if ref.is_narrator]
-    if narrator_rows and narrator_rows[0] not in anchors:
-        names = _narrators_names(evidence, bearers)
-        narrator = anchors[names[0].rows[0]][:1] if names else [Entity()]
-        others = [i for bearer in names for i in bearer.rows if anchors[i][0].listed is None]
-        anchors |= dict.fromkeys([*narrator_rows, *others], narrator)
+    anchors = _with_narrators(anchors, evidence, bearers)
     anchors = _with_pins(_with_clusters(anchors, clusters), references, listed, pins)
     for i, entities in anchors.items():
         for entity in entities:

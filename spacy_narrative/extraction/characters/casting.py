@@ -64,9 +64,10 @@ def cast_aliases(characters: list[LinkedCharacter]) -> dict[LinkedCharacter, lis
     }
     name_keys = {alias_key(name) for counts in names.values() for name in counts}
     everyone = Counter(text for character in characters for text in _descriptions(character).elements())
-    found = {}
+    found, has_one_narrator = {}, sum(character.is_narrator for character in characters) == 1
     for character in characters:
-        aliases = [*(name for name, _ in names[character].most_common()), *[NARRATOR] * character.is_narrator]
+        is_the_narrator = character.is_narrator and (has_one_narrator or not names[character])
+        aliases = [*(name for name, _ in names[character].most_common()), *[NARRATOR] * is_the_narrator]
         if not aliases and len(character.mentions) >= _LEAST_MENTIONS:
             uses = _descriptions(character).most_common()
             usual = (text for text, count in uses if count > 1 and count >= _LEAST_SHARE * everyone[text])

@@ -17,6 +17,7 @@ from .correcting import NO_PINS, Pins, find_pins
 from .doubts import find_doubts
 from .entities import Entity
 from .evidence import Scores
+from .merging import Score, merge_pieces
 from .naming import linked_of, name_characters
 from .placing import place_corrections
 from .references import PARTS, Reference, reference_at
@@ -27,6 +28,7 @@ from .selection import select
 
 class Networks(NamedTuple):
     choose: Choose
+    merge: Score
     calibrate: Callable[[numpy.ndarray], numpy.ndarray]
     """From `Grounds.cues`, the probability that each decision is right."""
 
@@ -34,7 +36,7 @@ class Networks(NamedTuple):
 class _Decision:
     """One pass over the references."""
 
-    def __init__(self, scores: Scores, clusters: list[list[int]], choose: Choose, cast: Cast, pins: Pins) -> None:
+    def __init__(self, scores: Scores, clusters: list[list[int]], networks: Networks, cast: Cast, pins: Pins) -> None:
         references, self.pins = scores.candidates.references, pins
         required, barred = listed_references(references, cast)
         required.update(*clusters)
@@ -47,8 +49,9 @@ class _Decision:
         chosen = select(scores.candidates, scores.kinds, required, barred) if required or barred else scores.paired
         evidence, places = scores.evidence(chosen), {row: place for place, row in enumerate(chosen)}
         clusters = [[places[row] for row in cluster if row in places] for cluster in clusters]
-        self.resolver = Resolver(evidence, find_anchors(evidence, cast, clusters, pins), choose)
+        self.resolver = Resolver(evidence, find_anchors(evidence, cast, clusters, pins), networks.choose)
         self.resolver.run()
+        merge_pieces(self.resolver, networks.merge)
 
     def name(self, edits: Edits = NO_EDITS, cast: Cast | None = None) -> Linked:
         """With the cast's new names and without those whom it strikes. Someone whom a correction names stays."""
@@ -89,7 +92,7 @@ def decide(
     """
     scores, placed = place_corrections(text, scores, constraints.corrections)
     cast, references = constraints.cast, scores.candidates.references
-    run = partial(_Decision, scores, _cluster_rows(text, scores, constraints.clusters or []), networks.choose)
+    run = partial(_Decision, scores, _cluster_rows(text, scores, constraints.clusters or []), networks)
     unedited = cache(lambda: run(Cast(), NO_PINS))
     plain = plain or unedited().name()
     pins = partial(find_pins, text, scores.candidates, placed, plain)

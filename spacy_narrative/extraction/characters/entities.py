@@ -11,6 +11,7 @@ from .references import PARTS, Reference
 
 SINGULAR = ("I", "he", "she", "it")
 _FADING = (0.9, 0.985)
+_SURE_SEX = 0.7
 
 
 @dataclass(eq=False, slots=True)
@@ -46,11 +47,11 @@ class Entity:
     last_turn: int = -99
     last_narrated: int = -9999
     became: "Entity | None" = None
-    """The named entity that it turned out to be."""
+    """The entity that it turned out to be."""
 
     @property
     def latest(self) -> "Entity":
-        return self.became or self
+        return self.became.latest if self.became else self
 
     @property
     def is_anchored(self) -> bool:
@@ -59,6 +60,14 @@ class Entity:
     @property
     def is_plural(self) -> bool:
         return self.numbers[1] > self.numbers[0]
+
+    @property
+    def _likely_sex(self) -> str | None:
+        male, female, _ = (belief / sum(self.sexes) for belief in self.sexes)
+        return self.sex or ("m" if male > _SURE_SEX else "f" if female > _SURE_SEX else None)
+
+    def is_other_sex(self, other: "Entity") -> bool:
+        return {self._likely_sex, other._likely_sex} == {"m", "f"}
 
     def salience(self, row: int) -> tuple[float, float, float]:
         gap = row - self.rows[-1] if self.rows else 0
@@ -99,6 +108,10 @@ class Entity:
         self.rows = sorted([*self.rows, *other.rows]) if self.rows[-1:] > other.rows[:1] else self.rows + other.rows
         for totals in ("sexes", "kinds", "numbers"):
             setattr(self, totals, list(map(math.fsum, zip(getattr(self, totals), getattr(other, totals)))))
+        for name in other.names:
+            self.add_name(name)
+        self.name_shares, self.uses = self.name_shares | other.name_shares, self.uses + other.uses
+        self.is_narrator |= other.is_narrator
         self.forms += other.forms
         self.nouns += other.nouns
         self.labels |= other.labels

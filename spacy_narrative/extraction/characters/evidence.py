@@ -1,6 +1,7 @@
 """What the networks make of a text's references. It owes nothing to a cast, so it can be decided on again."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy
@@ -19,6 +20,7 @@ class Evidence(NamedTuple):
 
     references: list[Reference]
     speeches: list[Speech]
+    headings: Sequence[tuple[str, ...]]
     kinds: numpy.ndarray
     sexes: numpy.ndarray
     """Probabilities, in the order of `selection.KINDS` and `selection.SEXES`."""
@@ -42,7 +44,8 @@ class Scores(NamedTuple):
         """On these candidates, which are `paired` but for those that constraints add or bar."""
         references = [self.candidates.references[i] for i in rows]
         pairs = (self.antecedents, self.sames) if rows == self.paired else self._pairs_among(rows, references)
-        return Evidence(references, self.candidates.speeches, self.kinds[rows], self.sexes[rows], *pairs)
+        speeches, headings = self.candidates.speeches, self.candidates.headings
+        return Evidence(references, speeches, headings, self.kinds[rows], self.sexes[rows], *pairs)
 
     def with_references(self, added: list[Reference]) -> "Scores":
         """Each comes after the mention before it, as someone of whom nothing is known."""

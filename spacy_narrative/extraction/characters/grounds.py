@@ -63,6 +63,8 @@ class _Survey:
             self.rivals[row] = [one for one in likeliest if one and one is not self.owners[row]]
         for row, (ref, entity) in enumerate(zip(self.references, self.owners)):
             self.chosen[row] *= entity.name_shares.get(ref.name, 1) if ref.name and row not in self.sure else 1
+        for row, probability in self.resolver.merged.items():
+            self.chosen[row] *= 1 if row in self.sure else probability
         linked, alone = self.links.sum(axis=1), self.evidence.antecedents[:, 0]
         columns = (self.chosen, seconds, linked, alone, 1 - linked - alone, self.evidence.kinds[:, NONE])
         odds = [_log_odds(column.clip(0, 1)) for column in columns]
@@ -161,7 +163,7 @@ class _Survey:
                 sureness.setdefault(talk.place_of(ref), self.chosen[self.follows.get(row, row)])
         for place, turn in talk.turns.items():
             if turn.tagged:
-                shown[turn.tagged].add(place)
+                shown[turn.tagged.latest].add(place)
         known: dict[tuple[int, Entity], list[float]] = {}
         for row, (ref, entity) in enumerate(zip(self.references, self.owners)):
             if ref.form in (*PARTS, "I", "you") and ref.quote in talk.turn_of or ref.tags in talk.turn_of:

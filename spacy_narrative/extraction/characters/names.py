@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from nicknames import NickNamer
@@ -25,6 +25,8 @@ class Name(NamedTuple):
         words = [word for token in text.split() if (word := token.lower().strip(".-_\"'"))]
         while len(words) > 1 and words[0] in people.NAME_DECORATIONS:
             words.pop(0)
+        if words and words[0] not in people.TITLES:
+            words = words[next((i for i, word in enumerate(words[:-1]) if word in people.OPENING_TITLES), 0) :]
         title = ""
         while len(words) > 1 and words[0] in people.TITLES:
             word = words.pop(0)
@@ -49,14 +51,15 @@ def _nicknamer() -> NickNamer:
     return NickNamer()
 
 
-def familiar_forms(word: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def familiar_forms(word: str) -> frozenset[str]:
     spellings = {word, word.removesuffix("y") + "ie", word.removesuffix("ie") + "y"}
     found = {
         other
         for spelling in spellings
         for other in _nicknamer().canonicals_of(spelling) | _nicknamer().nicknames_of(spelling)
     }
-    return (found | spellings) - {word}
+    return frozenset((found | spellings) - {word})
 
 
 def is_first_name(word: str) -> bool:

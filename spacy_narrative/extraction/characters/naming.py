@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from ...formats.cast import GENDERS
 from ...lang.en import people
-from ...lang.en.references import LEADING_DETERMINERS, PRONOUN_NAMES
+from ...lang.en.references import LEADING_DETERMINERS, PRONOUN_NAMES, QUANTIFIERS
 from .entities import Entity
 from .evidence import Evidence
 from .references import PARTS, Reference
@@ -14,11 +14,18 @@ from .results import NARRATOR, Linked, LinkedCharacter, LinkedMention, LinkedQuo
 from .selection import KINDS
 
 
+def _is_vague(mention: Reference) -> bool:
+    """With no name or noun beside them, such words stand for people in general."""
+    return mention.form in ("we", "they", "it", "you", "list") or mention.word in QUANTIFIERS
+
+
 def _is_character(entity: Entity, mentions: list[Reference]) -> bool:
     """Someone unnamed counts once referred to again, or if they speak, or are someone's: "her sister"."""
     if not mentions or entity.is_struck:
         return entity.listed is not None  # a correction may give speech to someone who is never mentioned
     first = mentions[0]
+    if not (entity.is_anchored or entity.members) and all(map(_is_vague, mentions)):
+        return entity.forms["speaker"] > 0
     is_kin = first.determiner == "possessive" and not first.is_plural and first.role not in ("called", "predicate")
     return (
         entity.is_anchored
@@ -73,7 +80,7 @@ class _Namer:
         if entity.members and not depth:
             *others, last = (self(member.latest, 1) for member in entity.members)
             return " and ".join(filter(None, (", ".join(others), last)))
-        nouns = [mention for mention in mentions if mention.form == "noun"]
+        nouns = [mention for mention in mentions if mention.form == "noun" and mention.word not in QUANTIFIERS]
         nouns = [mention for mention in nouns if mention.role not in ("called", "predicate")] or nouns
         if not nouns:
             form = Counter(mention.form for mention in mentions).most_common(1)[0][0] if mentions else "someone"

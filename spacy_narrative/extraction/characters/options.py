@@ -13,7 +13,7 @@ from .entities import Entity
 from .references import DETERMINERS, FORMS, Reference
 
 _ENTITY_WIDTH, _REFERENCE_FLAGS = 57, 11
-OPTION_WIDTH = _ENTITY_WIDTH + len(FORMS) + len(DETERMINERS) + _REFERENCE_FLAGS
+DESCRIPTION_WIDTH = _ENTITY_WIDTH + len(FORMS) + len(DETERMINERS) + _REFERENCE_FLAGS
 _FLOOR = 0.002
 # `struct` converts mixed bools and floats several times as fast as numpy, and this runs for every reference.
 _pack_entity, _pack_flags = Struct(f"{_ENTITY_WIDTH}f").pack, Struct(f"{_REFERENCE_FLAGS}f").pack
@@ -49,6 +49,7 @@ class Question(NamedTuple):
     """The probability that it has no antecedent in reach."""
     coming: list[Entity]
     """Those about to be named."""
+    narrator: Entity | None
     relative: Entity | None = None
     """Whom titles give, for "his wife" and the like."""
 
@@ -61,8 +62,8 @@ def _agreement(beliefs: list[float], totals: list[float]) -> float:
 def describe(
     question: Question, options: list[Entity], links: dict[Entity, Links], talk: Conversation
 ) -> numpy.ndarray:
-    """(1 + options, OPTION_WIDTH). The first is someone new."""
-    row, ref, sexes, kinds, owner, alone, coming, _ = question
+    """(1 + options, DESCRIPTION_WIDTH). The first is someone new."""
+    row, ref, sexes, kinds, owner, alone, coming, narrator, _ = question
     place = talk.place_of(ref)
     now, last, second, third, following, after_next = (talk.turns[place + step] for step in (0, -1, -2, -3, 1, 2))
     speaker, addressee = talk.speakers.get(ref.quote), talk.addressees.get(ref.quote)
@@ -81,7 +82,7 @@ def describe(
             forms.get(ref.form, 0) / (size + 1), log1p(size) / 3, log1p(entity.uses) / 3,
             log1p(quick), log1p(slow) / 2, log1p(present) / 2,
             log(row - entity.rows[-1]) / 3 if size else 3.0, log(row - entity.last_narrated) / 4,
-            not size, bool(entity.names), entity.is_narrator, bool(entity.members), entity in coming,
+            not size, bool(entity.names), entity is narrator, bool(entity.members), entity in coming,
             not (entity.names or entity.nouns), (forms.get("addressee", 0) + forms.get("you", 0)) / (size + 1),
             log1p(forms.get("speaker", 0)) / 3, 1 / (1 + max(0, place - entity.last_turn)),
             entity is speaker, entity is addressee, entity is now.speaker, entity is now.addressee,
@@ -103,4 +104,4 @@ def describe(
         *(last.is_tagged, second.is_tagged),
     )
     packed = b"".join([_pack_entity(*row) + shared for row in rows])
-    return numpy.frombuffer(packed, numpy.float32).reshape(-1, OPTION_WIDTH)
+    return numpy.frombuffer(packed, numpy.float32).reshape(-1, DESCRIPTION_WIDTH)

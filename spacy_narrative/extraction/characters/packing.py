@@ -78,6 +78,7 @@ def pack_scores(scores: Scores, plain: Linked | None, text: Tidy) -> EvidenceRec
         "references": references,
         "speeches": _columns(scores.candidates.speeches, Speech),
         "has_paragraphs": scores.candidates.has_paragraphs,
+        "headings": scores.candidates.headings,
         "paired": scores.paired,
         "plain": plain and _pack_linked(plain),
         "arrays": {name: (getattr(scores, name).shape, _to_integers(scores, name).tobytes()) for name in _FIXED_POINT},
@@ -99,7 +100,8 @@ def unpack_scores(record: EvidenceRecord, text: Tidy) -> tuple[Scores, Linked | 
         name: _to_floats(numpy.frombuffer(data, _FIXED_POINT[name][0]).reshape(shape), name)
         for name, (shape, data) in content["arrays"].items()
     }
-    scores = Scores(Candidates(references, speeches, content["has_paragraphs"]), list(content["paired"]), **arrays)
+    candidates = Candidates(references, speeches, content["has_paragraphs"], content["headings"])
+    scores = Scores(candidates, list(content["paired"]), **arrays)
     return scores, content["plain"] and _unpack_linked(*content["plain"])
 
 

@@ -12,8 +12,13 @@ _STANDS_FOR_NOUN = ("nsubj", "nsubjpass", "dobj", "dative", "pobj", "poss", "voc
 _LONGEST_NAME, _LONGEST_PHRASE = 6, 60
 
 
+def without_clitic(word: Token) -> str:
+    """In lower case. Another tokenizer may leave "I'm" whole."""
+    return word.lower_.replace("’", "'").partition("'")[0] or word.lower_
+
+
 def pronoun_form(word: Token) -> str | None:
-    form = PRONOUN_FORMS.get(word.lower_)
+    form = PRONOUN_FORMS.get(word.lower_) or PRONOUN_FORMS.get(without_clitic(word))
     is_other_word = word.lower_ in AMBIGUOUS_PRONOUNS and word.pos_ != "PRON"
     return None if is_other_word else form
 
@@ -76,7 +81,7 @@ def _after_office(doc: Doc, start: int, end: int) -> int:
 
 def find_names(text: Tidy) -> dict[int, int]:
     """The first word of each name, by its last."""
-    doc, is_name, names = text.doc, _name_words(text), {}
+    doc, is_name, names = text.doc, _name_words(text), dict[int, int]()
     labels = {quotation.label[-1]: quotation.label.start for quotation in text.quotations if quotation.label}
     for block in text.paragraphs:
         i = block.start

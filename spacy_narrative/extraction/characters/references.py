@@ -1,13 +1,14 @@
 """References: each phrase that may mention someone, and the speaker and the addressee of each quotation."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from spacy.tokens import Span, Token
 
 from ...lang.en import people, word_set
+from ...lang.en.headings import BARE_NUMBER
 from ...lang.en.references import AROUND_CALLS, DETERMINER_OF, INTRODUCTIONS
 from ..events.predicates import children, is_verbal, lemma_of
 from ..events.roles import phrase
@@ -67,6 +68,8 @@ class Reference:
     """As in "Call me Ishmael"."""
     is_exclaimed: bool = False
     """Whether it opens a sentence of speech and stands apart from the rest, as "Halloa!" does."""
+    chapter: int = 0
+    """How many headings come before it."""
     place: tuple[float, float] = (0, 0)
     """Its turn to be resolved. A quotation waits for its tag, and a list for its items."""
 
@@ -79,6 +82,8 @@ class Candidates(NamedTuple):
     references: list[Reference]
     speeches: list[Speech]
     has_paragraphs: bool
+    headings: Sequence[tuple[str, ...]] = ((),)
+    """The words of each chapter's, in lower case and without numbers. The text before the first has none."""
 
 
 def reference_at(span: Span, by_head: dict[int, Reference]) -> Reference | None:
@@ -96,7 +101,8 @@ def unlisted_reference(text: Tidy, words: Span) -> Reference:
     head, label = words.root, plain_text(words.text)
     paragraph = bisect_right(blocks_of(text), head.i, key=lambda block: block.start) - 1
     places = text.sentence_numbers[head.i], paragraph, text.quotes[head.i] - 1, head.head.i
-    return Reference("noun", head.i, words.start, words.end, *places, head.lower_, label)
+    chapter = bisect_right(text.headings, head.i, key=lambda heading: heading.start)
+    return Reference("noun", head.i, words.start, words.end, *places, head.lower_, label, chapter=chapter)
 
 
 def _determiner(dependents: list[Token]) -> str:
@@ -153,7 +159,7 @@ class _Finder:
         ref.partner = self.head_of(_partner(root, ref.role, ref.subject))
         if form not in ("name", "noun"):
             ref.role = "reflexive" if "sel" in ref.word else ref.role
-            ref.is_plural, ref.gender = form in ("we", "they"), people.PRONOUNS.get(ref.word)
+            ref.is_plural, ref.gender = form in ("we", "they"), people.PRONOUNS.get(phrases.without_clitic(word))
             return ref
         dependents = list(root.children)
         ref.determiner, ref.is_plural = _determiner(dependents), word.tag_ in ("NNS", "NNPS")
@@ -232,4 +238,15 @@ def find_references(text: Tidy) -> Candidates:
     mentions |= {ref.head: ref for ref in list(finder.lists(mentions))}
     parts = [ref for number in range(len(finder.speeches)) for ref in finder.parts(number, mentions)]
     references = sorted([*mentions.values(), *parts], key=lambda ref: ref.place)
-    return Candidates(references, finder.speeches, len(text.doc) < 500 * max(1, len(finder.blocks)))
+    starts = [heading.start for heading in text.headings]
+    for ref in references:
+        ref.chapter = bisect_right(starts, ref.head)
+    headings = [
+        tuple(
+            word.lower_.rstrip(".")
+            for word in heading
+            if word.text[0].isalpha() and not BARE_NUMBER.fullmatch(word.text)
+        )
+        for heading in text.headings
+    ]
+    return Candidates(references, finder.speeches, len(text.doc) < 500 * max(1, len(finder.blocks)), [(), *headings])

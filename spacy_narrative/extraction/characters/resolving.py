@@ -1,7 +1,7 @@
 """Deciding by entity: each reference in turn joins one of those that it may be, or begins a new one."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import islice
 
@@ -12,16 +12,18 @@ from .anchoring import Anchors
 from .conversation import Conversation
 from .entities import SINGULAR, Entity
 from .evidence import Evidence
+from .fits import FITS, fits
 from .kin import Households
-from .options import Links, Question, describe
-from .priors import priors
+from .options import DESCRIPTION_WIDTH, Links, Question, describe
+from .outlook import OUTLOOK_WIDTH, Outlook
 from .references import PARTS, Reference
 
+OPTION_WIDTH = DESCRIPTION_WIDTH + len(FITS) + OUTLOOK_WIDTH
 Choose = Callable[[int, list[Entity], numpy.ndarray], numpy.ndarray]
-"""From a reference's row, its options and their `describe`, the scores of someone new and of each option."""
+"""From a reference's row, its options and their features, the scores of someone new and of each option."""
 _LINKED, _BY_NOUN, _RECENT, _COMING = 6, 4, 3, 14
 _LEAST_LINK, _SETTLED = 0.004, 0.995
-_SHARPNESS = 3
+SHARPNESS = 3
 """The chooser is trained on a softmax of so many times its scores."""
 _PRONOUN_SEXES = {"he": [1.0, 0.0, 0.0], "she": [0.0, 1.0, 0.0], "it": [0.0, 0.0, 1.0], "they": [0.0, 0.0, 1.0]}
 
@@ -30,9 +32,13 @@ class Resolver:
     def __init__(self, evidence: Evidence, anchors: Anchors, choose: Choose) -> None:
         self.evidence, self.anchors, self.choose = evidence, anchors, choose
         self.talk, self.households = Conversation(evidence, anchors), Households(anchors)
+        self.outlook = Outlook(evidence, anchors)
         self.owners: list[Entity] = []
         self.rows = {ref.head: i for i, ref in enumerate(evidence.references) if ref.form not in PARTS}
         self.anchored_rows = sorted(anchors)
+        told = ((ref.chapter, anchors[i][0]) for i, ref in enumerate(evidence.references) if ref.is_narrator)
+        self.narrators = {chapter: entity for (chapter, entity), _ in reversed(Counter(told).most_common())}
+        self.sole_narrator = next(iter(self.narrators.values())) if len({*self.narrators.values()}) == 1 else None
         self.by_noun: dict[str, dict[Entity, None]] = defaultdict(dict)
         self.recent: dict[Entity, None] = {}
         """Those that have been referred to more than once, the latest last."""
@@ -42,6 +48,8 @@ class Resolver:
         """For each row that had options: those, and the probabilities of someone new and of each."""
         self.settled_by: dict[int, int] = {}
         """For each that the form of the text has tied to an earlier row, that row."""
+        self.merged: dict[int, float] = {}
+        """For the first row and the names of each piece that has joined a whole, the probability of that."""
 
     def run(self) -> list[Entity]:
         """The entity of each reference."""
@@ -50,7 +58,7 @@ class Resolver:
             kinds, owner = self.evidence.kinds[row].tolist(), self._entity_at(ref.possessor)
             alone = float(self.evidence.antecedents[row, 0])
             relative = self.households.relative(owner, ref.word) if ref.form == "noun" and not ref.is_plural else None
-            question = Question(row, ref, sexes, kinds, owner, alone, self._coming(row), relative)
+            question = Question(row, ref, sexes, kinds, owner, alone, self._coming(row), self._narrator(ref), relative)
             entity = self._settled(ref, row) or self._chosen(question)
             self.owners.append(entity)
             entity.add(row, ref, sexes, kinds, owner)
@@ -60,6 +68,9 @@ class Resolver:
     def _entity_at(self, head: int | None) -> Entity | None:
         row = self.rows.get(head, len(self.owners)) if head is not None else len(self.owners)
         return self.owners[row] if row < len(self.owners) else None
+
+    def _narrator(self, ref: Reference) -> Entity | None:
+        return self.narrators.get(ref.chapter, self.sole_narrator)
 
     def _coming(self, row: int) -> list[Entity]:
         first, last = (bisect_right(self.anchored_rows, edge) for edge in (row, row + _COMING))
@@ -99,9 +110,11 @@ class Resolver:
 
     def _may_be(self, ref: Reference, entity: Entity) -> bool:
         if ref.form in ("he", "she"):
-            is_narrator = entity.is_narrator and ref.quote < 0
+            is_narrator = ref.quote < 0 and entity is self._narrator(ref)
             if is_narrator or entity.sex not in (None, ref.gender) or entity is self.talk.speakers.get(ref.quote):
                 return False
+        if ref.form == "noun" and {ref.gender, entity.sex} == {"m", "f"}:
+            return False
         if ref.form in ("you", "addressee") or ref.role == "called":
             return entity is not self.talk.speakers.get(ref.quote)
         if ref.form == "speaker" and entity in self.anchors.get(self.part_rows[ref.quote, "addressee"], ()):
@@ -133,20 +146,25 @@ class Resolver:
         if ref.form not in ("it", "list"):
             is_fit = (one for one in islice(reversed(self.recent), 30) if one.is_plural == ref.is_plural)
             options += islice((one for one in is_fit if one.sex in (None, ref.gender or one.sex)), _RECENT)
-            options += question.coming[:2]
+            options += (*question.coming[:2], *self.outlook.likeliest(question.row))
         return [entity for entity in dict.fromkeys(options) if self._may_be(ref, entity)]
+
+    def _features(self, question: Question, options: list[Entity], links: dict[Entity, Links]) -> numpy.ndarray:
+        ref, table = question.reference, numpy.zeros((1 + len(options), OPTION_WIDTH), numpy.float32)
+        table[:, :DESCRIPTION_WIDTH] = describe(question, options, links, self.talk)
+        subject, addressee = self._entity_at(ref.subject), self.talk.addressees.get(ref.quote)
+        for number, fit in fits(question, options, links, subject, addressee):
+            table[number, DESCRIPTION_WIDTH + fit] = 1
+        table[:, -OUTLOOK_WIDTH:] = self.outlook.of(question.row, options)
+        return table
 
     def _best(self, question: Question, options: list[Entity], links: dict[Entity, Links], first: int = 0) -> int:
         """The place of the best option, counted from 1. With `first` at 0, 0 is someone new."""
         if not options:
             return 0
-        scores = self.choose(question.row, options, describe(question, options, links, self.talk))
-        ref = question.reference
-        scores = scores + priors(
-            question, options, links, self._entity_at(ref.subject), self.talk.addressees.get(ref.quote)
-        )
+        scores = self.choose(question.row, options, self._features(question, options, links))
         if first or question.row not in self.anchors:  # else it is asked only who turns out to have this name
-            weights = numpy.exp(_SHARPNESS * (scores - scores[first:].max()).clip(max=0))
+            weights = numpy.exp(SHARPNESS * (scores - scores[first:].max()).clip(max=0))
             weights[:first] = 0
             self.choices[question.row] = options, (weights / weights.sum()).tolist()
         return first + int(scores[first:].argmax())
@@ -160,10 +178,15 @@ class Resolver:
             partner = self._entity_at(ref.partner)
             if ref.form == "list" and entity.is_given:
                 self._give_members(entity, ref)
-            if ref.form == "name" and partner and not partner.is_anchored and not partner.is_plural:
+            if (
+                ref.form == "name"
+                and partner
+                and not (partner.is_anchored or partner.is_plural or partner.is_other_sex(entity))
+            ):
                 self._merge(partner, entity, row)  # "I am Death", or "a dog called Sultan"
                 return entity
             options = [one for one in options if not entity.sex or not one.forms[{"m": "she", "f": "he"}[entity.sex]]]
+            options = [one for one in options if not one.is_other_sex(entity)]
             known = links[entity].probability if entity in links else 0.0
             if best := self._best(question._replace(alone=question.alone + known), options, links):
                 self._merge(options[best - 1], entity, row)
@@ -198,14 +221,23 @@ class Resolver:
         return Entity()
 
     def _merge(self, unnamed: Entity, named: Entity, row: int) -> None:
-        named.absorb(unnamed, row)
-        for i in unnamed.rows:
-            self.owners[i] = named
+        self._hand_over(unnamed, named, row)
         for table in (self.recent, *(self.by_noun[word] for word in unnamed.nouns)):
             table.pop(unnamed, None)
             table[named] = None
         self.talk.rename(unnamed, named)
-        unnamed.became = named
+
+    def _hand_over(self, piece: Entity, whole: Entity, row: int) -> None:
+        whole.absorb(piece, row)
+        for i in piece.rows:
+            self.owners[i] = whole
+        piece.became = whole
+
+    def unite(self, piece: Entity, whole: Entity, probability: float) -> None:
+        """Once every reference has its entity."""
+        rows = (i for i in piece.rows if i == piece.rows[0] or i in self.anchors)
+        self.merged |= {i: self.merged.get(i, 1) * probability for i in rows}
+        self._hand_over(piece, whole, len(self.owners))
 
     def _remember(self, ref: Reference, entity: Entity) -> None:
         if ref.form in PARTS:

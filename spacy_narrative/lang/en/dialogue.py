@@ -14,8 +14,8 @@ SAID = word_set(
 NO_SPEAKERS = word_set(
     """abstract act address answer appendix attention author background book by caption category cc chapter conclusion
     conclusions contents copyright correction cost credit credits date description edit editor email epilogue error
-    example exit ext fax figure finis footnote from illustration important int introduction language link location method
-    methods moral name nb note notes page part phone photo preface price prologue ps published question re result
+    example exit ext fax figure finis footnote from illustration important int introduction language link location
+    method methods moral name nb note notes page part phone photo preface price prologue ps published question re result
     results scene section sent source sources stave step subject summary table tel the time tip title to total update
     volume warning"""
 )

@@ -115,3 +115,5 @@ ANIMALS = word_set(
     woodpecker worm wren zebra"""
 )
 SPECIES = ANIMALS - word_set("beast bird creature")
+OPENING_TITLES = word_set("mr mrs sir dr")
+"""A name begins at one of these, whatever capitals stand before it."""

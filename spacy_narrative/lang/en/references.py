@@ -20,7 +20,8 @@ PRONOUN_FORMS = {
 AMBIGUOUS_PRONOUNS = word_set("i mine us ye")
 PLURAL_PRONOUNS = word_set("we us our ours ourselves yourselves")
 NEVER_SOMEONE = word_set("this that nothing")
-PRONOUN_NAMES = {"I": "the speaker", "you": "the listener"}
+PRONOUN_NAMES = {"I": "the speaker", "you": "the listener", "he": "a man", "she": "a woman", "it": "a creature"}
+PRONOUN_NAMES |= dict.fromkeys(("we", "they", "list", "noun"), "a group")
 """For someone who has no other."""
 
 DETERMINER_OF = {"the": "the", "a": "a", "an": "a", **dict.fromkeys(word_set("this that these those"), "this")}
@@ -36,3 +37,7 @@ TAG_VERBS = word_set("tell speak sing read interject reiterate implore entreat u
 """Those that may tag a quotation, besides the verbs of speech."""
 ADDRESSING_VERBS = word_set("ask tell answer address warn")
 """Their object is the hearer."""
+
+AROUND_NARRATORS = word_set("book chapter diary from journal letter narrative part pov story the")
+"""What a heading may have besides the name of its narrator."""
+QUANTIFIERS = word_set("each both all either neither some none any one two three few several")
