@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import spacy_narrative.cli.app  # noqa: F401  (registers the commands)
 
+pytest_plugins = ["browsing"]
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "assets" / "sample_stories.jsonl"
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -54,6 +55,11 @@ def describe(event):
         '"': event.quoted,
     }
     return f"{event.lemma}({roles}{obliques})" + "".join(flag for flag, is_set in flags.items() if is_set)
+
+
+def with_states(event):
+    """As `describe`, with no ? on a state that is asserted. The reader does not count most of those as realis."""
+    return describe(event).replace("?", "" if event.status == "asserted" else "?")
 
 
 def python(*arguments, **options):

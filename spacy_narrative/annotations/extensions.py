@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import NarrativeWarning
 from . import judgements, records
+from .timeline import get_scenes, get_timeline
 from .views import (
     get_chapters,
     get_character,
@@ -54,6 +55,8 @@ _LATER = (
     Extension(Doc, "story_vector", get_story_vector),
     Extension(Doc, "quotes", get_quotes),
     Extension(Doc, "chapters", get_chapters),
+    Extension(Doc, "timeline", get_timeline),
+    Extension(Doc, "scenes", get_scenes),
     Extension(Span, "character", get_character),
     Extension(Span, "character_confidence", get_character_confidence),
     Extension(Token, records.CONSTRAINTS.name),
@@ -63,6 +66,7 @@ _LATER = (
     Extension(Doc, judgements.EXTENSION),
     *(Extension(Token, slot.name) for slot in (records.MARKING, records.STORY, records.QUOTE, records.CHAPTER)),
     *(Extension(Token, slot.name) for slot in (records.CHARACTER, records.CONTENT, records.EVIDENCE, records.CAST)),
+    *(Extension(Token, slot.name) for slot in (records.TIMING, records.CAUSES, records.SCENE)),
 )
 """Any getter here is also a public function, for those whose own extension has its name."""
 

@@ -16,6 +16,7 @@ PREFIX = "narrative_"
 _WEIGHTS = numpy.dtype([("offset", "<i4"), ("weight", "<f4")])
 Offsets = list[int]
 R = TypeVar("R")
+STATUSES = ("asserted", "reported", "possible", "unreal")
 
 
 class EventRecord(TypedDict):
@@ -39,6 +40,19 @@ class EventRecord(TypedDict):
     source: NotRequired[Offsets | None]
     content: NotRequired[list[int]]
     weights: NotRequired[str]
+    status: NotRequired[str]
+    factuality: NotRequired[float]
+    reasons: NotRequired[list[int]]
+    """The heads of its stated causes and purposes, which need not be events."""
+
+
+class TimingRecord(TypedDict):
+    """It is kept with its event."""
+
+    rank: int | None
+    date: str | None
+    story: int
+    """The step to the first event of those that were ranked with it."""
 
 
 class VectorRecord(TypedDict):
@@ -146,6 +160,13 @@ class SegmentRecord(TypedDict):
     """In characters. Without it, the segment runs to the next of its kind."""
 
 
+class SceneRecord(TypedDict):
+    length: int
+    """In characters."""
+    place: Offsets | None
+    time: Offsets | None
+
+
 class MarkingRecord(TypedDict):
     """What a file's format says of the text that begins at this token."""
 
@@ -171,6 +192,9 @@ VECTOR = Slot[VectorRecord]("narrative_vector")
 CONTEXT = Slot[ContextRecord]("narrative_context", format=2)
 STORY = Slot[StoryRecord]("narrative_story")
 CONTENT = Slot[RelationRecord]("narrative_content")
+TIMING = Slot[TimingRecord]("narrative_timing")
+CAUSES = Slot[RelationRecord]("narrative_causes")
+SCENE = Slot[SceneRecord]("narrative_scene")
 CHARACTER = Slot[CharacterRecord]("narrative_character")
 MENTION = Slot[MentionRecord]("narrative_mention", format=3)
 QUOTE = Slot[QuoteRecord]("narrative_quote", format=2)

@@ -1,6 +1,7 @@
 """Event, Character and Quote: read-only views of the records on a Doc."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from operator import itemgetter
@@ -13,6 +14,7 @@ from spacy.tokens import Doc, Span, Token
 from . import storage
 from .index import index_of
 from .records import (
+    CAUSES,
     CHAPTER,
     CONTENT,
     CONTEXT,
@@ -20,6 +22,7 @@ from .records import (
     MENTION,
     QUOTE,
     STORY,
+    TIMING,
     VECTOR,
     EventRecord,
     Offsets,
@@ -35,7 +38,7 @@ from .roster import Entry, character_id, mention_of, roster_of
 V = TypeVar("V")
 
 
-def _place_dict(span: Span) -> dict[str, Any]:
+def place_dict(span: Span) -> dict[str, Any]:
     return {"text": span.text, "start": span.start_char, "end": span.end_char}
 
 
@@ -43,7 +46,7 @@ def _span_dict(span: Span) -> dict[str, Any]:
     character = get_character(span)
     name, number = (character.name, character.id) if character else (None, None)
     described = {"head": span.root.text, "character": name, "character_id": number}
-    return {**_place_dict(span), **described, "character_confidence": character and get_character_confidence(span)}
+    return {**place_dict(span), **described, "character_confidence": character and get_character_confidence(span)}
 
 
 def _token_dict(token: Token) -> dict[str, Any]:
@@ -53,6 +56,25 @@ def _token_dict(token: Token) -> dict[str, Any]:
 def _at_or_within(token: Token, slot: Slot[R], offset: int) -> storage.Placed[R] | None:
     """A merged token may have a record for each of its words, or one for them all."""
     return min(storage.within(token, slot), key=lambda placed: placed.offset != offset, default=None)
+
+
+def _clauses(events: Iterable["Event"]) -> list[dict[str, Any]]:
+    return [{"lemma": event.lemma, **_token_dict(event.predicate)} for event in events]
+
+
+def _time_ranks(doc: Doc) -> dict[int, int]:
+    """Counted afresh, so that they have no gaps in a part of a Doc and no repeats in Docs that were joined."""
+    timings = storage.find(doc, TIMING)
+    order = sorted((at + timing["story"], timing["rank"], at) for at, timing in timings if timing["rank"] is not None)
+    return {at: rank for rank, (*_, at) in enumerate(order)}
+
+
+def _effects(doc: Doc) -> dict[int, list[int]]:
+    effects = defaultdict(list)
+    for at, relation in storage.find(doc, CAUSES):
+        for step in relation["targets"]:
+            effects[at + step].append(at)
+    return effects
 
 
 class Event:
@@ -158,6 +180,38 @@ class Event:
         return self._record["realis"]
 
     @property
+    def status(self) -> str | None:
+        """One of "asserted", "reported", "possible" and "unreal". None in a Doc that version 0.1 has saved."""
+        return self._record.get("status")
+
+    @property
+    def factuality(self) -> float | None:
+        """From -1, that by the text's account it did not happen, to 1, that it did."""
+        return self._record.get("factuality")
+
+    @property
+    def time_rank(self) -> int | None:
+        """Its place in the story's own time, from `event_linker`. What is unreal has none."""
+        return index_of(self._doc).derived(_time_ranks, lambda: _time_ranks(self._doc)).get(self._offset)
+
+    @property
+    def date(self) -> str | None:
+        """In ISO 8601, as exact as the text allows: a year, a month, a week or a day."""
+        timing = index_of(self._doc).table(TIMING).get(self._offset)
+        return None if timing is None else timing["date"]
+
+    @property
+    def causes(self) -> tuple["Event", ...]:
+        """The events that the text gives as its cause or its purpose."""
+        return self._related(CAUSES)
+
+    @property
+    def effects(self) -> tuple["Event", ...]:
+        """The events that have this one among their `causes`."""
+        effects = index_of(self._doc).derived(_effects, lambda: _effects(self._doc)).get(self._offset, ())
+        return tuple(filter(None, map(self._event_at, effects)))
+
+    @property
     def vector(self) -> numpy.ndarray | None:
         """The predicate within its sentence, from `verb_embedder`."""
         stored = self._stored(VECTOR)
@@ -201,8 +255,10 @@ class Event:
             "quoted": self.quoted,
             "realis": self.realis,
             **{name: None if span is None else _span_dict(span) for name, span in phrases.items()},
-            "content": [{"lemma": event.lemma, **_token_dict(event.predicate)} for event in self.content],
+            "content": _clauses(self.content),
             "weights": self.weights,
+            **{"status": self.status, "factuality": self.factuality, "time_rank": self.time_rank, "date": self.date},
+            **{"causes": _clauses(self.causes), "effects": _clauses(self.effects)},
         }
 
     def _related(self, relation: Slot[RelationRecord]) -> tuple["Event", ...]:
@@ -302,14 +358,14 @@ class Character:
         """Plain JSON data, with character offsets into the Doc's text."""
         return {
             "name": self.name,
-            "mentions": [{**_place_dict(span), "confidence": get_character_confidence(span)} for span in self.mentions],
+            "mentions": [{**place_dict(span), "confidence": get_character_confidence(span)} for span in self.mentions],
             "events": [
                 {"lemma": event.lemma, "role": role, **_token_dict(event.predicate)}
                 for event, role in zip(self.events, self.roles)
             ],
             **{"id": self.id, "aliases": list(self.aliases), "kind": self.kind, "gender": self.gender},
             "members": [member.id for member in self.members],
-            "quotes": [_place_dict(quote.span) for quote in self.quotes],
+            "quotes": [place_dict(quote.span) for quote in self.quotes],
         }
 
     def __eq__(self, other: Any) -> bool:
@@ -359,7 +415,7 @@ class Quote:
         """Plain JSON data, with character offsets into the Doc's text."""
         speaker, addressees = self.speaker, self.addressees
         return {
-            **_place_dict(self.span),
+            **place_dict(self.span),
             **{"speaker": speaker and speaker.name, "speaker_id": speaker and speaker.id},
             **{"addressees": [one.name for one in addressees], "addressee_ids": [one.id for one in addressees]},
             **{"confidence": self.confidence, "addressee_confidence": self.addressee_confidence},
@@ -376,7 +432,7 @@ class Quote:
         return f"Quote({speaker!r}, {shorten(self.span.text, 60, placeholder='...')!r})"
 
 
-def _views(tokens: Doc | Span, slot: Slot[R], view: Callable[[Doc, int, R], V]) -> list[V]:
+def views_of(tokens: Doc | Span, slot: Slot[R], view: Callable[[Doc, int, R], V]) -> list[V]:
     """The views are made once. Each caller gets a list of its own, which costs only the copying of pointers."""
     doc, found = tokens.doc, storage.find(tokens.doc, slot)
     views = index_of(doc).derived(view, lambda: [view(doc, *placed) for placed in found])
@@ -388,7 +444,7 @@ def _views(tokens: Doc | Span, slot: Slot[R], view: Callable[[Doc, int, R], V]) 
 
 def get_events(tokens: Doc | Span) -> list[Event]:
     """The events of a Doc or a Span, in text order."""
-    return _views(tokens, EVENT, Event)
+    return views_of(tokens, EVENT, Event)
 
 
 def get_story_vector(doc: Doc) -> numpy.ndarray | None:
@@ -431,7 +487,7 @@ def character_name(span: Span) -> str | None:
 
 def get_quotes(tokens: Doc | Span) -> list[Quote]:
     """The speech that begins in a Doc or a Span, in text order."""
-    return _views(tokens, QUOTE, Quote)
+    return views_of(tokens, QUOTE, Quote)
 
 
 def get_segments(doc: Doc, kind: Slot[SegmentRecord]) -> list[Span]:

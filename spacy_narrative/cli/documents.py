@@ -17,6 +17,7 @@ Pipeline = Annotated[str, Option(help="The spaCy pipeline to build on. Component
 Events = Annotated[str | None, Option(help='The event extractor\'s weights: "reader", "events" or a path.')]
 Kinds = Annotated[str, Option(help="Kinds of event, joined by commas: verb, state, noun.")]
 IdColumn = Annotated[str | None, Option(help='The column or field that names each document, if it is not "id".')]
+DateColumn = Annotated[str | None, Option(help='The column or field with each document\'s date, if it is not "date".')]
 Paths = Annotated[
     list[Path],
     Argument(
@@ -34,7 +35,7 @@ CorrectionFiles = Annotated[
 ]
 
 
-def _kinds(text: str) -> tuple[str, ...]:
+def kinds_in(text: str) -> tuple[str, ...]:
     from ..pipeline.event_extractor import KINDS
 
     kinds = {kind.strip() for kind in text.split(",")}
@@ -79,6 +80,10 @@ def extract(
     linker: Linker = None,
     cast: CastFile = None,
     corrections: CorrectionFiles = None,
+    timeline: Annotated[
+        bool, Option(help="Add each event's date, rank in time and causes. It needs the reader.")
+    ] = True,
+    date_column: DateColumn = None,
 ) -> None:
     """Write the events of documents: one JSON line an event, or the format that the output's name gives."""
     from ..export import run
@@ -88,11 +93,11 @@ def extract(
     check_option("--precision", precision, (*PRECISIONS, None))
     as_docs = output is not None and output.suffix.lower() == DOCBIN
     outputs = {"characters": characters, "vectors": vectors, "precision": precision, "as_docs": as_docs}
-    outputs["verb_vectors"] = vectors
+    outputs |= {"verb_vectors": vectors, "timeline": timeline}
     settings = settings_for(
-        pipeline, events=events, kinds=_kinds(kinds), linker=linker, cast=cast, corrections=corrections, **outputs
+        pipeline, events=events, kinds=kinds_in(kinds), linker=linker, cast=cast, corrections=corrections, **outputs
     )
-    reading = ReadOptions(text_column, id_column, encoding)
+    reading = ReadOptions(text_column, id_column, encoding, date_column)
     check_output(output)
     check_texts_folder(texts, paths)
     tally = run.extract(
@@ -132,7 +137,14 @@ def render(
     check_output(output)
     vectors = not is_reading(file) if vectors is None else vectors
     settings = settings_for(
-        pipeline, events=events, kinds=_kinds(kinds), vectors=vectors, linker=linker, cast=cast, corrections=corrections
+        pipeline,
+        events=events,
+        kinds=kinds_in(kinds),
+        vectors=vectors,
+        timeline=not is_reading(file),
+        linker=linker,
+        cast=cast,
+        corrections=corrections,
     )
     reading = ReadOptions(text_column, id_column, encoding)
     docs, titles = docs_to_view(

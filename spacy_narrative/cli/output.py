@@ -19,7 +19,7 @@ from ..formats.outputs import check_outside, check_outside_collections, check_sp
 
 P = ParamSpec("P")
 _NOT_INPUTS = {"output", "texts", "text_column", "id_column", "encoding", "kinds", "row", "ray", "precision"}
-_NOT_INPUTS |= {"phrase", "doc_id", "character", "role", "meta", "kind"}
+_NOT_INPUTS |= {"phrase", "doc_id", "character", "role", "meta", "kind", "status", "date", "date_column"}
 _OBJECTS_BETWEEN_SWEEPS = 50_000
 """With torch and a novel loaded, a full sweep for garbage takes a third of a second, and those at exit take one."""
 

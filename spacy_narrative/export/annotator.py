@@ -1,9 +1,8 @@
 """Running the pipeline over a batch of documents of any length."""
 
 import gc
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,13 +13,15 @@ from spacy.tokens import Doc, DocBin
 
 from .. import limits
 from ..annotations import storage
-from ..annotations.records import CONTEXT, EVIDENCE, MENTION, QUOTE, VECTOR
+from ..annotations.records import CONTEXT, EVIDENCE, MENTION, QUOTE, SCENE, VECTOR
 from ..errors import InputError, ModelError, PipelineError, logger
 from ..extraction.parsing.components import pipes_made_by
 from ..extraction.parsing.paragraphs import check_prose, run_by_paragraph
+from ..extraction.text.marking import storable
 from ..extraction.text.sentences import sentences_of
 from ..formats.cast import Cast
 from ..formats.corrections import Corrections
+from ..formats.dates import date_field, iso_date
 from ..formats.documents import Document
 from ..models.parser import PARSER, load_parser
 from ..pipeline.loading import base_pipeline
@@ -61,6 +62,7 @@ class Settings:
     """Whether `vector` is to be BERT's."""
     corrections: Corrections | None = None
     needs_confidence: bool = False
+    timeline: bool = False
 
     @property
     def has_edits(self) -> bool:
@@ -100,6 +102,7 @@ def build_pipeline(settings: Settings) -> Language:
     wanted: dict[str, dict[str, Any] | None] = {
         "event_extractor": {"pretrained": settings.events, "kinds": list(settings.kinds)},
         "character_linker": {"pretrained": linker} if settings.characters else None,
+        "event_linker": {} if settings.timeline and settings.events in (None, "reader") else None,
         "verb_embedder": {"precision": settings.precision} if settings.verb_vectors or settings.precision else None,
         "recontextualizer": {"pretrained": settings.contexts} if settings.vectors else None,
     }
@@ -115,9 +118,10 @@ def _with_edits(nlp: Language, settings: Settings) -> Language:
     return nlp
 
 
-def _for_msgpack(meta: dict[str, Any]) -> Any:
-    """A DocBin holds integers of 64 bits, so larger ones become text."""
-    return json.loads(json.dumps(meta), parse_int=lambda text: int(text) if -(2**63) <= int(text) < 2**64 else text)
+def _date_in(meta: dict[str, Any]) -> str | None:
+    with suppress(InputError):
+        return iso_date(meta.get(date_field(meta) or ""))
+    return None
 
 
 def _prose_only(tasks: Iterable[Task], errors: list[str]) -> Iterator[Task]:
@@ -176,8 +180,12 @@ class Annotator:
         """A saved Doc with the edits applied. Only the components whose work it lacks are run."""
         doc, settings = document.reading, self.settings
         assert doc is not None
+        saved = doc.user_data.get("meta") or {}
+        if is_redated := _date_in(saved) != _date_in(document.meta):
+            doc.user_data["meta"] = storable(document.meta)
         lacking = {
             "character_linker": self._must_link(doc),
+            "event_linker": settings.timeline and len(doc) > 0 and (is_redated or not storage.find(doc, SCENE)),
             "verb_embedder": settings.verb_vectors and not storage.find(doc, VECTOR),
             "recontextualizer": settings.vectors and not storage.find(doc, CONTEXT),
         }
@@ -215,7 +223,7 @@ class Annotator:
         for (document, text_file), doc in self._survivors(tasks, result.errors):
             result.fitting.extend(fitting_rows(self.settings.cast, doc) if self.settings.cast else ())
             if self.settings.as_docs:
-                doc.user_data.update(doc_id=document.id, meta=_for_msgpack(document.meta), offset=document.offset)
+                doc.user_data.update(doc_id=document.id, meta=storable(document.meta), offset=document.offset)
                 doc.user_data.update({"text_file": text_file} if text_file else {})
                 docs.add(doc)
                 continue

@@ -14,9 +14,9 @@ from ..annotations.views import get_chapters, get_events, get_quotes, get_story_
 from ..extraction.text.marks import LINE_END
 from ..extraction.text.sentences import sentences_of
 from ..extraction.text.tokens import MARKUP_TAG
-from ..formats.collection import Entry, text_digest
+from ..formats.collection import Entry, text_digest, text_row
 from ..formats.documents import Document
-from ..formats.exported import FORMAT, HEADS, PHRASES, ROLES, VECTORS, ExportedEvent
+from ..formats.exported import CLAUSES, FORMAT, HEADS, PHRASES, ROLES, VECTORS, ExportedEvent
 from ..formats.prose import Range
 from ..models.weights import versioned
 
@@ -70,8 +70,8 @@ def event_records(document: Document, doc: Doc, *, vectors: bool) -> Iterator[Ex
             start, end = max(start, fields["start"] - _EXCERPT_MARGIN), min(end, fields["end"] + _EXCERPT_MARGIN)
         situation = _speaker(quotes, fields["start"]) | chapters.at(fields["start"])
         characters = event.characters
-        spans = [span for role in ROLES for span in fields[role]]
-        for part in filter(None, (fields, *(fields[name] for name in (*HEADS, *PHRASES)), *spans, *fields["content"])):
+        spans = [span for role in (*ROLES, *CLAUSES) for span in fields[role]]
+        for part in filter(None, (fields, *(fields[name] for name in (*HEADS, *PHRASES)), *spans)):
             part["start"] += document.offset
             part["end"] += document.offset
         record = {
@@ -112,6 +112,7 @@ def pack_entry(document: Document, doc: Doc, weights: dict[str, str]) -> bytes:
         meta=meta,
         digest=text_digest(document.text),
         weights=weights,
+        text=text_row(document),
         story_vector=get_story_vector(doc),
         events=[{**record, "meta": meta} for record in event_records(document, doc, vectors=False)],
         vectors=normalize([event.context_vector for event in events]).astype(numpy.float16) if events else None,

@@ -5,7 +5,7 @@ import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 from ..annotations.markings import marking_of
 from ..errors import InputError, logger
 from . import gigaword
+from .dates import date_field, iso_date
 from .delimited import starts_with_header
 from .epub import epub_paragraphs
 from .folders import list_files
@@ -67,6 +68,9 @@ class ReadOptions:
     text_column: str | None = None
     id_column: str | None = None
     encoding: str | None = None
+    date_column: str | None = None
+    needs_dates: bool = False
+    """Whether a bad value in a field named "date" is an error, as it is in `date_column`."""
 
     def __post_init__(self) -> None:
         check_encoding(self.encoding)
@@ -190,13 +194,30 @@ def _scan(files: Iterable[Path], reading: ReadOptions) -> Iterator[Document | In
             yield error
 
 
+def _dated(item: Document | InputError, reading: ReadOptions) -> Document | InputError:
+    """With the date that the user has pointed to as its `date`, in ISO 8601."""
+    if isinstance(item, InputError) or not (reading.date_column or reading.needs_dates):
+        return item
+    if (name := date_field(item.meta, reading.date_column)) is None:
+        advice = f"It has: {', '.join(item.meta) or 'none'}. Check --date-column."
+        return (
+            InputError(f"Document {item.id} has no field {reading.date_column!r}. {advice}")
+            if reading.date_column
+            else item
+        )
+    try:
+        return replace(item, meta={**item.meta, "date": iso_date(item.meta[name])})
+    except InputError as error:
+        return InputError(f"Document {item.id}, field {name!r}: {error}")
+
+
 def scan_documents(files: Iterable[Path], reading: ReadOptions | None = None) -> Iterator[Document | InputError]:
     """Each document, or the error in its place, so that one bad record or file does not end a long run."""
-    repeated: set[str] = set()
+    reading, repeated = reading or ReadOptions(), set[str]()
     # A temporary database moves to disk as it grows, which a set of a corpus's ids would not.
     with closing(sqlite3.connect("", check_same_thread=False)) as seen:
         seen.execute("CREATE TABLE ids (id BLOB PRIMARY KEY) WITHOUT ROWID")
-        for item in _scan(files, reading or ReadOptions()):
+        for item in (_dated(item, reading) for item in _scan(files, reading)):
             if isinstance(item, Document) and len(repeated) < _REPEATED_IDS_SHOWN and item.id not in repeated:
                 key = item.id.encode(errors="backslashreplace")
                 if not seen.execute("INSERT OR IGNORE INTO ids VALUES (?)", (key,)).rowcount:
@@ -212,7 +233,8 @@ def read_documents(
     text_column: str | None = None,
     id_column: str | None = None,
     encoding: str | None = None,
+    date_column: str | None = None,
 ) -> Iterator[Document]:
     """Yield each document of these files and folders, as the commands read them. The first bad one raises."""
     files = list_files(map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths))
-    return or_raise(scan_documents(files, ReadOptions(text_column, id_column, encoding)))
+    return or_raise(scan_documents(files, ReadOptions(text_column, id_column, encoding, date_column)))

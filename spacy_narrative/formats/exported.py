@@ -10,6 +10,8 @@ ROLES: Final = ("agents", "patients", "obliques")
 PHRASES: Final = ("time", "place", "complement", "source")
 FLAGS: Final = ("negated", "passive", "quoted", "realis")
 SITUATION: Final = ("speaker", "speaker_id", "chapter", "chapter_number", "speaker_confidence")
+TIMING: Final = ("status", "factuality", "time_rank", "date")
+CLAUSES: Final = ("content", "causes", "effects")
 VECTORS: Final = ("vector", "context_vector")
 
 
@@ -52,6 +54,12 @@ class ExportedEvent(ExportedWord):
     source: ExportedRole | None
     content: list[ExportedClause]
     weights: str | None
+    status: str | None
+    factuality: float | None
+    time_rank: int | None
+    date: str | None
+    causes: list[ExportedClause]
+    effects: list[ExportedClause]
     characters: list[str]
     character_ids: list[int]
     speaker: str | None

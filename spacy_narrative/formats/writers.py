@@ -8,7 +8,7 @@ from typing import Any
 from spacy.tokens import DocBin
 from spacy.util import minibatch
 
-from .exported import FLAGS, HEADS, PHRASES, ROLES, SITUATION, VECTORS, ExportedEvent, ExportedRole
+from .exported import CLAUSES, FLAGS, HEADS, PHRASES, ROLES, SITUATION, TIMING, VECTORS, ExportedEvent, ExportedRole
 from .files import json_line
 from .readings import DOCBIN
 from .row_writers import check_format, write_csv, write_parquet
@@ -41,7 +41,7 @@ def _csv_row(record: ExportedEvent) -> dict[str, object]:
     row.update(_vectors(record))
     row.update({head: word["text"] if (word := record[head]) else None for head in HEADS})
     row.update({name: span["text"] if (span := record[name]) else None for name in PHRASES})
-    row["content"] = " | ".join(clause["lemma"] for clause in record["content"])
+    row.update({name: " | ".join(clause["lemma"] for clause in record[name]) for name in CLAUSES})
     for role in ROLES:
         row[role] = " | ".join(map(describe, record[role]))
         row[f"{role[:-1]}_characters"] = " | ".join(span["character"] for span in record[role] if span["character"])
@@ -65,6 +65,7 @@ def _write_csv(path: Path, records: Records, optional: Sequence[str]) -> None:
     columns += [*meta, *optional, "sentence_is_excerpt", *PHRASES, "content", "weights"]
     columns += ["character_ids", *(f"{role[:-1]}_character_ids" for role in ROLES), *SITUATION]
     columns += [f"{role[:-1]}_character_confidences" for role in ROLES]
+    columns += [*TIMING, "causes", "effects"]
     write_csv(path, lambda: map(_csv_row, records()), columns)
 
 
@@ -75,6 +76,7 @@ def event_schema(optional: Sequence[str] = ()) -> Any:
     text, number, real = pyarrow.string(), pyarrow.int64(), pyarrow.float64()
     place = [("text", text), ("start", number), ("end", number)]
     span = [*place, ("head", text), ("character", text), ("character_id", number), ("character_confidence", real)]
+    clauses = pyarrow.list_(pyarrow.struct([("lemma", text), *place]))
     return pyarrow.schema(
         [
             *[("format", number), ("doc_id", text), ("lemma", text), ("kind", text), *place],
@@ -91,9 +93,10 @@ def event_schema(optional: Sequence[str] = ()) -> Any:
             *((name, pyarrow.list_(pyarrow.float32()) if name in VECTORS else text) for name in optional),
             ("sentence_is_excerpt", pyarrow.bool_()),
             *((name, pyarrow.struct(span)) for name in PHRASES),
-            *[("content", pyarrow.list_(pyarrow.struct([("lemma", text), *place]))), ("weights", text)],
+            *[("content", clauses), ("weights", text)],
             ("character_ids", pyarrow.list_(number)),
             *zip(SITUATION, (text, number, text, number, real)),
+            *zip((*TIMING, "causes", "effects"), (text, real, number, text, clauses, clauses)),
         ]
     )
 

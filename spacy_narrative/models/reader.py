@@ -14,16 +14,21 @@ from tokenizers import Tokenizer
 from ..errors import PipelineError
 from ..extraction.events.read_text import Reading, ReadText
 from ..extraction.events.reading import ROLES, Analysis, Window, sentence_starts, windows_of
+from ..extraction.events.tree_inputs import ATTACHMENTS, FEATURES
+from ..extraction.events.verdicts import CIRCUMSTANCES, MARKS, GrammarRealis
 from ..extraction.parsing.paragraphs import Unread, lexicon_of
 from ..extraction.text.adopting import WORD_ANNOTATIONS
 from ..extraction.text.layout import layout_of
 from ..extraction.text.passages import assemble, in_sentence_case
 from ..lang.en import word_set
 from ..nn.deberta import Deberta
+from ..nn.event_heads import EventHeads, EventScores
 from ..nn.precision import at_precision
 from ..nn.reader import UNLABELLED, Reader, Scores, Targets
+from ..nn.tree_encoder import TreeEncoder
 from ..nn.word_encoder import WordEncoder, WordPieces
 from . import hub, runtime
+from .event_heads import EventSample, Verdicts, predicate_tensors, score_heads
 from .extracting import Judged, Options, ReadDraft
 from .sharing import Shared
 from .trees import best_heads
@@ -112,19 +117,22 @@ def _decoded(reader: Reader, window: Window, scores: Scores) -> Analysis:
 
 
 class ReaderModel(TorchModel):
-    """An `EventModel`. As a thinc model, it maps `Labelled` windows to their loss."""
+    """An `EventModel`. As a thinc model, it maps `Labelled` windows or `EventSample`s to their loss."""
 
     parses = True
 
     def __init__(self, module: Reader, encoder: str, frozen: int, encoder_name: str) -> None:
-        super().__init__(module, self._collate, encoder_name=encoder_name)
+        super().__init__(module, lambda batch, is_train: self.collate(batch), encoder_name=encoder_name)
         self._published, self._frozen = encoder, frozen
         self._base, self._tokenizer = Shared(_load_base), Shared(hub.load_tokenizer)
 
-    def _collate(self, batch: Sequence[Labelled], is_train: bool) -> tuple[Any, ...]:
+    def collate(self, batch: Sequence[Any]) -> tuple[Any, ...]:
+        if isinstance(batch[0], EventSample):
+            truth = (self.tensor(numpy.concatenate(parts)) for parts in zip(*(sample.truth for sample in batch)))
+            return "events", predicate_tensors(self, batch), EventScores(*truth)
         pieces = _word_pieces(self._tokenizer(self._published), [window for window, _ in batch])
         base = self._base(self._published, self._frozen, "float32", self.device)
-        return base, pieces, [_targets(gold, self.device) for _, gold in batch]
+        return "words", base, pieces, [_targets(gold, self.device) for _, gold in batch]
 
     def analyse(self, windows: Sequence[Window], precision: str) -> Iterator[tuple[Analysis, numpy.ndarray]]:
         """Each window's analysis, and its states: (words, twice the encoder's width)."""
@@ -145,6 +153,7 @@ class ReaderModel(TorchModel):
         ]
         precision = runtime.precision_of(self._published, options.precision, options.int8_by_default, self.device)
         analysed, readings = self.analyse(list(chain.from_iterable(windows)), precision), list[Reading | None]()
+        states = states or module_of(self).events is not None
         for text, layout, parts in zip(texts, layouts, windows):
             whole, width = Analysis(), 2 * len(module_of(self).encoder.quoted)
             table = numpy.empty((len(layout.words), width), numpy.float16) if states else None
@@ -164,19 +173,30 @@ class ReaderModel(TorchModel):
         assert draft.reading is not None, "a text with no words is not judged"
         text = ReadText(draft.text, draft.reading, draft.nlp, options.implied_roles)
         found = list(text.candidates(options.kinds))
-        return Judged(found, [text.realis_probability(*candidate) for candidate in found], text.record)
+        estimates = [draft.reading.analysis.realis[token.i] for token, _ in found]
+        if found and module_of(self).events is not None:
+            assert draft.reading.states is not None
+            verdicts = Verdicts(self, text.status, draft.reading.states, [token for token, _ in found])
+            estimates, text.record.verdicts = verdicts.realis, verdicts
+        else:
+            overrule = GrammarRealis(text.status, text.record.claims)
+            estimates = [overrule(*candidate, estimate) for candidate, estimate in zip(found, estimates)]
+        probabilities = [0.0 if text.status.negated(token) else p for (token, _), p in zip(found, estimates)]
+        return Judged(found, probabilities, text.record)
 
     def samples(self, draft: ReadDraft, vectors: Vectors, options: Options, triggers: set[int]) -> list[Labelled]:
         truth = (float(draft.text.offset(token) in triggers) for token in draft.text.doc)
         windows = draft.reading.windows if draft.reading else []
         return [Labelled(window, Analysis(realis=list(islice(truth, len(window.words))))) for window in windows]
 
-    def learn(self, samples: Sequence[Labelled]) -> float:
+    def learn(self, samples: Sequence[Labelled | EventSample]) -> float:
         loss, backprop = self.begin_update(samples)
         backprop(self.ops.asarray1f([1.0]))
         return float(loss[0])
 
-    def score(self, samples: Sequence[Labelled]) -> dict[str, float]:
+    def score(self, samples: Sequence[Any]) -> dict[str, float]:
+        if isinstance(samples[0], EventSample):
+            return score_heads(self, samples)
         realis, roles, arcs = PRFScore(), PRFScore(), PRFScore()
         for (_, gold), (guess, _) in zip(samples, self.analyse([window for window, _ in samples], "float32")):
             if gold.realis:
@@ -194,11 +214,16 @@ def _roles_at_gold_verbs(analysis: Analysis, gold: Analysis) -> set[tuple[int, s
 
 @architecture("spacy_narrative.Reader.v1")
 def build_reader(
-    encoder: str = hub.READER_ENCODER, layers: int = 10, frozen_layers: int = 2, dropout: float = 0.1
+    encoder: str = hub.READER_ENCODER,
+    layers: int = 10,
+    frozen_layers: int = 2,
+    dropout: float = 0.1,
+    event_width: int = 0,
 ) -> Model:
     """Tags, a dependency tree, roles, types of entity and realis, from one fine-tuned DeBERTa-v3.
 
     layers: how many of the encoder's are used. The embeddings and the first `frozen_layers` are not trained.
+    event_width: that of the heads for status, factuality, times, places and causes. With 0, rules give those.
     """
     checkpoint = hub.load_deberta(encoder, torch.device("cpu"))
     if not 0 <= frozen_layers < layers <= (depth := checkpoint.config["num_hidden_layers"]):
@@ -207,4 +232,8 @@ def build_reader(
     sizes = {name: len(values) for name, values in _CLASSES.items()}
     labels = sizes.pop("label")
     module = Reader(words, classes=sizes, labels=labels, roles=len(ROLES), dropout=dropout)
+    if event_width:
+        tree = TreeEncoder(2 * len(words.quoted), FEATURES, event_width, 2 * dropout)
+        counts = {"marks": len(MARKS), "attachments": ATTACHMENTS, "circumstances": len(CIRCUMSTANCES)}
+        module.events = EventHeads(tree, **counts, dropout=2 * dropout)
     return ReaderModel(module, encoder, frozen_layers, f"{hub.repository(encoder)} ({layers} layers)")

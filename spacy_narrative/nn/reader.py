@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .deberta import Deberta
+from .event_heads import EventHeads, EventScores, Predicates
 from .word_encoder import WordEncoder, WordPieces
 
 UNLABELLED = -100
@@ -78,12 +79,25 @@ class Reader(nn.Module):
         self.mix = Dense(width, width)
         self.classes = Dense(width, sum(self.sizes.values()))
         self.arcs, self.roles = PairHead(width, 1, 0.0), PairHead(width, roles, -4.0)
+        self.events: EventHeads | None = None
         self.label_parts, self.labels = Dense(width, 2 * _PAIR_WIDTH), Dense(_PAIR_WIDTH, labels)
+
+    def _mixed(self, words: Tensor) -> Tensor:
+        return words + functional.gelu(self.mix(words))
+
+    @torch.no_grad()
+    def _realis(self, predicates: Predicates) -> Tensor:
+        logits: Tensor = self.classes(self._mixed(predicates.words.states[predicates.rows].float().chunk(2, dim=1)[1]))
+        return logits[:, -1]
+
+    def judge(self, predicates: Predicates) -> EventScores:
+        assert self.events is not None
+        scores: EventScores = self.events(predicates, self._realis(predicates))
+        return scores
 
     def read(self, base: Deberta, windows: Sequence[WordPieces]) -> Iterator[Scores]:
         states, counts = self.encoder(base, windows), [len(window.edges) for window in windows]
-        words = self.dropout(states.chunk(2, dim=1)[1])
-        words = words + functional.gelu(self.mix(words))
+        words = self._mixed(self.dropout(states.chunk(2, dim=1)[1]))
         for classes, arcs, *rest in zip(
             self.classes(words).split(counts),
             self.arcs(words, counts),
@@ -100,8 +114,16 @@ class Reader(nn.Module):
         logits: Tensor = self.labels(functional.gelu(dependent + governor[heads] * ~is_root[:, None]))
         return logits
 
-    def forward(self, base: Deberta, windows: Sequence[WordPieces], targets: Sequence[Targets]) -> Tensor:
-        """(1,): the loss for each word."""
+    def forward(self, part: str, *batch: object) -> Tensor:
+        """(1,): the loss for each word, of the encoder with its heads for "words", or of the heads for "events"."""
+        loss: Tensor = getattr(self, f"loss_of_{part}")(*batch)
+        return loss
+
+    def loss_of_events(self, predicates: Predicates, truth: EventScores) -> Tensor:
+        assert self.events is not None
+        return self.events.loss(predicates, self._realis(predicates), truth)
+
+    def loss_of_words(self, base: Deberta, windows: Sequence[WordPieces], targets: Sequence[Targets]) -> Tensor:
         losses = (
             _LOSS_WEIGHTS[name] * loss
             for scores, truth in zip(self.read(base, windows), targets)

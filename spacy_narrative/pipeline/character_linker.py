@@ -1,7 +1,6 @@
 """The `character_linker` component."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from thinc.api import Model
 from ..annotations import storage
 from ..annotations.records import EVIDENCE
 from ..annotations.views import get_characters
-from ..errors import InputError, ModelError
+from ..errors import InputError
 from ..extraction.chapters import record_chapters
 from ..extraction.characters.agreement import mention_outcomes, pronoun_outcomes
 from ..extraction.characters.constraints import Constraints, cluster_groups
@@ -22,29 +21,24 @@ from ..extraction.characters.packing import is_about
 from ..extraction.characters.recording import record_characters
 from ..extraction.characters.results import Linked
 from ..extraction.draft import Draft
-from ..extraction.parsing.components import check_parsed
-from ..extraction.text.layout import layout_of
 from ..extraction.text.tidy import Tidy
 from ..formats.cast import Cast, cast_from_bytes, cast_to_bytes, read_cast
 from ..formats.corrections import Corrections, corrections_from_bytes, corrections_to_bytes, read_corrections
 from ..models.linking import LinkingModel
 from ..models.vectors import Vectors
 from ..models.weights import versioned
-from .event_extractor import EventExtractor
-from .listening import Listener
-from .pretrained import PretrainedPipe
-from .reads_events import ReadsEvents
+from .reads_states import ReadsStates
 from .samples import sample_of
 
 _CAST_FILE, _CORRECTIONS_FILE = "cast.json", "corrections.json"
 
 
-class CharacterLinker(PretrainedPipe, ReadsEvents):
+class CharacterLinker(ReadsStates):
     """Sets `doc._.characters` and `doc._.quotes`: who is who, and who says what to whom."""
 
     components = ("character_linker",)
     shipped = ("linker", "characters")
-    stored_files = (*PretrainedPipe.stored_files, _CAST_FILE, _CORRECTIONS_FILE)
+    stored_files = (*ReadsStates.stored_files, _CAST_FILE, _CORRECTIONS_FILE)
 
     def __init__(
         self,
@@ -62,7 +56,6 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
         self._corrections: Corrections | str | Path | None = corrections
         if corrections and Path(corrections).exists():
             self._corrections = read_corrections(corrections)
-        self.listener = Listener(self._upstream)
 
     @property
     def cast(self) -> Cast:
@@ -88,24 +81,6 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
     def _linker(self) -> LinkingModel:
         model: Any = self.loaded()
         return model
-
-    def _upstream(self) -> str | None:
-        return self._linker.reader
-
-    @cached_property
-    def _reader(self) -> EventExtractor:
-        return self.new_extractor(str(self._linker.reader))
-
-    def _read(self, draft: Draft) -> tuple[Tidy, numpy.ndarray | None]:
-        """The text with the tree that the model reads, and its reader's states."""
-        if self._linker.reader is None:
-            check_parsed([draft.text.source], self.name)
-            return draft.text, None
-        reading = self.listener.take(draft.source, layout_of(draft.text.source).words.starts)
-        reading = reading or self._reader.read([draft.text.source], replace=False, states=True)[0].reading
-        if reading is None:
-            raise ModelError(f"{self.name} was trained on the weights {self._linker.reader!r}, which are no reader's.")
-        return reading.text(draft.text, self.nlp), reading.states
 
     def link(self, text: Tidy, states: numpy.ndarray | None, constraints: Constraints) -> Linked:
         """For a text that has been read already."""
@@ -133,7 +108,7 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
     def forward(self, drafts: Sequence[Draft], vectors: Sequence[Vectors]) -> Iterator[Linked]:
         for draft in drafts:
             constraints = Constraints.of(draft.source, self.cast, self.corrections)
-            yield self.link(*self._read(draft), constraints) if len(draft.text.doc) else Linked([], [])
+            yield self.link(*self.read(draft), constraints) if len(draft.text.doc) else Linked([], [])
 
     def annotate(self, draft: Draft, output: Linked, vectors: Vectors) -> None:
         record_characters(draft, output)
@@ -142,7 +117,7 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
     def _samples(self, example: Example) -> Sequence[Any]:
         if sample := sample_of(example):
             return [sample]
-        return self._linker.samples(*self._read(Draft(example.predicted)), example.reference)
+        return self._linker.samples(*self.read(Draft(example.predicted)), example.reference)
 
     def learn(self, examples: list[Example]) -> float:
         return self._linker.learn([sample for example in examples for sample in self._samples(example)])
@@ -164,7 +139,6 @@ class CharacterLinker(PretrainedPipe, ReadsEvents):
 
     def from_files(self, files: dict[str, bytes], origin: str) -> None:
         super().from_files(files, origin)
-        self.__dict__.pop("_reader", None)
         if _CAST_FILE in files and (stored := cast_from_bytes(files[_CAST_FILE])).rows:
             self._cast = self._cast if isinstance(self._cast, Cast) else stored
         if _CORRECTIONS_FILE in files and (kept := corrections_from_bytes(files[_CORRECTIONS_FILE])).rows:

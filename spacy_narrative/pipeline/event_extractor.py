@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
-from ..annotations.records import CONTEXT, EVENT, EXTRACTED, STORY, Flag
+from ..annotations.records import CAUSES, CONTEXT, EVENT, EXTRACTED, SCENE, STORY, TIMING, Flag
 from ..annotations.views import get_events
 from ..errors import PipelineError, check_option
 from ..extraction.chapters import record_chapters
@@ -90,7 +90,7 @@ class EventExtractor(PretrainedPipe, ListenedTo):
             yield self._extractor.judge(draft, found, self._options) if len(draft.text.doc) else None
 
     def annotate(self, draft: Any, output: Judged | None, vectors: Vectors) -> None:
-        draft.clear(EVENT, CONTEXT, STORY)
+        draft.clear(EVENT, CONTEXT, STORY, TIMING, CAUSES, SCENE)
         draft.put(EXTRACTED, None, Flag())
         if output is None:
             return

@@ -8,6 +8,7 @@ from thinc.api import Model
 _WEIGHTS: dict[str, Any] = {"model": None, "pretrained": None}
 # A component that finds events may give the Doc the reader's tokens and parse. So it requires none.
 _PARSE = ["token.tag", "token.pos", "token.morph", "token.lemma", "token.dep", "token.head", "doc.sents"]
+_HEAD_SCORES = ("role_f", "attachment", "status_accuracy", "factuality_r", "circumstance_f")
 _JUDGEMENTS = ("ending_scores", "ending_explanation", "ending_plausibility", "story_coherence", "sentence_coherence")
 
 
@@ -16,7 +17,7 @@ _JUDGEMENTS = ("ending_scores", "ending_explanation", "ending_plausibility", "st
     default_config={**_WEIGHTS, "kinds": ["verb"], "reparse": True, "implied_roles": False, "precision": None},
     assigns=["doc._.events", "span._.events", "doc._.chapters", *_PARSE],
     retokenizes=True,
-    default_score_weights={"realis_f": 1.0, "realis_p": 0.0, "realis_r": 0.0, "role_f": None, "attachment": None},
+    default_score_weights={"realis_f": 1.0, "realis_p": 0.0, "realis_r": 0.0, **dict.fromkeys(_HEAD_SCORES)},
 )
 def make_event_extractor(
     nlp: Language,
@@ -55,6 +56,19 @@ def make_character_linker(
     from .character_linker import CharacterLinker
 
     return CharacterLinker(nlp, name, model=model, pretrained=pretrained, cast=cast, corrections=corrections)
+
+
+@Language.factory(
+    "event_linker",
+    default_config=_WEIGHTS,
+    assigns=["doc._.timeline", "doc._.scenes", "doc._.events", *_PARSE],
+    retokenizes=True,
+    default_score_weights={"order_accuracy": 1.0, "scene_f": 0.0},
+)
+def make_event_linker(nlp: Language, name: str, model: Model | None, pretrained: str | None) -> Any:
+    from .event_linker import EventLinker
+
+    return EventLinker(nlp, name, model=model, pretrained=pretrained)
 
 
 @Language.factory(

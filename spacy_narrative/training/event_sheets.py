@@ -54,7 +54,7 @@ def read_answers(folder: Path) -> Iterator[Record]:
     answered = "\n".join(file.read_text(encoding="utf-8") for file in sorted(folder.glob("answers*.txt")))
     parts = re.split(r"^# *(\d+).*$", answered, flags=re.MULTILINE)
     answers = dict(zip(map(int, parts[1::2]), parts[2::2]))
-    slots: list[Record] = list(srsly.read_jsonl(folder / _SLOTS))  # type: ignore[arg-type]
+    slots: list[Record] = list(srsly.read_jsonl(folder / _SLOTS))
     for number, slot in enumerate(slots, 1):
         text, offsets = passage_of(slot), slot.pop("offsets")
         lines = filter(None, (_ANSWER.fullmatch(line.strip()) for line in answers.get(number, "").splitlines()))

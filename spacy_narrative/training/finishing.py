@@ -8,7 +8,7 @@ import numpy
 from ..formats.stories import labels_of, read_stories
 from ..models.fingerprints import fingerprint
 from ..models.parser import load_parser
-from ..models.weights import SHIPPED, Weights
+from ..models.weights import SHIPPED, Weights, find_weights
 from ..pipeline.event_extractor import KINDS, gold_offsets
 from ..pipeline.loading import load_scorer
 from .cache import DEFAULT_CACHE, FeatureCache
@@ -45,6 +45,12 @@ def tune_threshold(pipeline: Path, output: Path) -> tuple[float, float]:
     extractor.meta["threshold"] = best = max(scores, key=lambda threshold: scores[threshold])
     extractor.weights().to_disk(output)
     return best, float(scores[best])
+
+
+def set_threshold(pipeline: Path, output: Path, value: float) -> None:
+    weights = Weights.from_disk(find_weights(str(pipeline), (), ("event_extractor",)))
+    weights.meta["threshold"] = value
+    weights.to_disk(output)
 
 
 def ship(source: Path, name: str) -> None:

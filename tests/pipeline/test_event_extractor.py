@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 import spacy
-from conftest import describe, pipeline
+from conftest import describe, pipeline, with_states
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
@@ -57,9 +57,8 @@ def implying():
 @pytest.mark.parametrize("text", CASES)
 def test_roles_and_status(linker, implying, rules, text):
     assert " ".join(map(describe, rules(text)._.events)) == CASES[text]
-    assert " ".join(map(describe, implying(text)._.events)) == CASES[text]
-    if text not in WITH_IMPLIED_ROLES:
-        assert " ".join(map(describe, linker(text)._.events)) == CASES[text]
+    for reader in (implying,) if text in WITH_IMPLIED_ROLES else (implying, linker):
+        assert " ".join(map(with_states, reader(text)._.events)) == CASES[text]
 
 
 @pytest.mark.parametrize("text", WITH_IMPLIED_ROLES)

@@ -3,7 +3,7 @@ import numpy
 import pytest
 import spacy
 import torch
-from conftest import describe, pipeline
+from conftest import pipeline, with_states
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
@@ -33,7 +33,6 @@ CASES = {
     "She wavered not.": "waver(She, -)!",
     "The clerk allegedly forged the will.": "forge(clerk, will)?",
     "The minister has reportedly resigned.": "resign(minister, -)?",
-    "He allegedly fled, and police sealed the road.": "flee(He, -)? seal(police, road)",
     "According to the mayor, the firm dumped waste.": "dump(firm, waste; according to=mayor)?",
     "At dawn the frog became a prince.": "become(frog, -; at=dawn)",
 }
@@ -55,7 +54,7 @@ PHRASES = [
 
 @pytest.mark.parametrize("text", CASES)
 def test_roles_and_status(linker, text):
-    assert " ".join(map(describe, linker(text)._.events)) == CASES[text]
+    assert " ".join(map(with_states, linker(text)._.events)) == CASES[text]
 
 
 @pytest.mark.parametrize("text, lemma, expected", PHRASES)

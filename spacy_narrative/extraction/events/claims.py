@@ -39,7 +39,9 @@ class Claims:
         """`roles` has every verb of one Doc."""
         self._roles, self._quotes = roles, quotes
         self._known: dict[int, Claim] = {}
-        self._reporters = {clause.i: verb for verb in roles for clause in self._clauses(verb)}
+        # What is said inside a quotation reports nothing outside it.
+        reports = ((verb, clause) for verb in roles for clause in self._clauses(verb))
+        self._reporters = {clause.i: verb for verb, clause in reports if quotes[clause.i] or not quotes[verb.i]}
         self._speakers = {
             quotes[i]: self._speaker(verb) for i, verb in self._reporters.items() if quotes[i] and not quotes[verb.i]
         }
@@ -62,11 +64,17 @@ class Claims:
         return clauses
 
     def _speaker(self, verb: Token) -> Token | None:
+        citing = verb.head.head if verb.dep_ == "pcomp" else verb.head
+        if (
+            verb.tag_ == "VBG" and lemma_of(citing) in lexicon.CITING and citing in self._roles
+        ):  # "quoted her as saying"
+            return next(iter(self._roles[citing].patients), None)
         return None if lemma_of(verb) in lexicon.KNOWING else next(iter(self._roles[verb].agents), None)
 
     def content(self, verb: Token) -> list[Token]:
         """The main predicate of each clause that the verb reports."""
         found, pending = [], self._clauses(verb) if verb in self._roles else []
+        pending = [clause for clause in pending if clause.i in self._reporters]
         while pending:
             found.append(clause := pending.pop())
             joined = children(clause, "conj", "parataxis")

@@ -1,6 +1,5 @@
 """A text as the reader has analysed it."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy
@@ -21,7 +20,7 @@ from .roles import Roles, verb_roles
 from .status import Status, is_finite
 from .universal import Tree
 
-_SHORT_TEXT = 200
+_LEAST_NOUN_REALIS = 0.02
 _OPEN_CLASSES = ("NOUN", "PROPN", "ADJ", "VERB")
 
 
@@ -70,6 +69,22 @@ def _ids(doc: Doc, strings: Sequence[str]) -> numpy.ndarray:
     return numpy.array([known[string] for string in strings], numpy.uint64)
 
 
+def _is_beyond_reach(verb: Token, noun: Token) -> bool:
+    """A later verb shares its object only across a conjunction: "washed and dried the cups"."""
+    is_later_object = noun.dep_ == "dobj" and noun.head.dep_ == "conj" and noun.head.i > verb.i
+    return (
+        is_later_object
+        and not any(word.dep_ == "cc" for word in verb.doc[verb.i : noun.head.i])
+        and (bool(children(noun.head, "conj")))
+    )
+
+
+def _sole_recipients(verb: Token) -> list[Token]:
+    """The treebanks call "her" in "he forgave her" indirect. With nothing given or said, it undergoes the event."""
+    recipients = [noun for noun in children(verb, "dative") if noun.pos_ != "ADP"]
+    return [] if lemma_of(verb) in lexicon.TELLING else recipients
+
+
 class ReadText:
     """The events that the reader has found."""
 
@@ -80,8 +95,6 @@ class ReadText:
         self._kinds = {token: predicate_kind(token) for paragraph in self.text.paragraphs for token in paragraph}
         roles = {token: self._roles(token, kind) for token, kind in self._kinds.items() if kind}
         self.record = Recorder(self.status, parsed, roles, self._names)
-        tenses = Counter(tag for tag, quote in zip(reading.tree.tags, parsed.quotes) if not quote)
-        self._is_told_in_present = tenses["VBZ"] + tenses["VBP"] > 3 * tenses["VBD"]
 
     def _roles(self, verb: Token, kind: str) -> Roles:
         by_tree = verb_roles(verb, self.status.subjects)
@@ -96,11 +109,13 @@ class ReadText:
             if by_tree.passive and head.dep_ != "pobj" and head not in by_tree.agents and not children(verb, "agent"):
                 role = "patient"  # "She hoped to be chosen."
             is_recipient = by_tree.passive and head in obliques and head.i < verb.i and bool(children(verb, "dobj"))
-            if not is_recipient and not head.is_punct and head not in found[role]:
+            if not (is_recipient or head.is_punct or head in found[role] or _is_beyond_reach(verb, head)):
                 found[role].append(head)
         agents, patients = sorted(found["agent"]), sorted(found["patient"])
         if not agents and not by_tree.passive:
             agents = self._unmarked_agents(verb, by_tree)
+        if not (patients or by_tree.passive or children(verb, "dobj", "ccomp", "xcomp")):
+            patients = _sole_recipients(verb)
         if self._implied_roles and not is_finite(verb):
             agents, patients = agents or by_tree.agents, patients or by_tree.patients
         pairs = [(word, noun) for word, noun in by_tree.obliques if noun not in (*agents, *patients)]
@@ -113,30 +128,11 @@ class ReadText:
             return children(above, "nsubjpass", "dobj", "dative")[:1]
         if verb.tag_ == "VBD" and verb.i and verb.nbor(-1) in children(verb, "vocative"):
             return [verb.nbor(-1)]  # a past tense is no command, so this is no one who is called
-        return by_tree.agents if len(self.text.sentence_of(verb)) > LONGEST_SENTENCE else []
+        is_named = any(noun.pos_ == "PROPN" for noun in children(verb, "nsubj"))  # a long name spreads its score thin
+        return by_tree.agents if is_named or len(self.text.sentence_of(verb)) > LONGEST_SENTENCE else []
 
     def candidates(self, kinds: tuple[str, ...]) -> Iterator[Candidate]:
         for token, kind in self._kinds.items():
-            if (kind := kind or ("noun" if token.pos_ in _OPEN_CLASSES else "")) in kinds:
+            may_be_noun = token.pos_ in _OPEN_CLASSES and self._analysis.realis[token.i] > _LEAST_NOUN_REALIS
+            if (kind := kind or ("noun" if may_be_noun else "")) in kinds:
                 yield Candidate(token, kind)
-
-    def realis_probability(self, token: Token, kind: str) -> float:
-        """The reader's estimate, overruled where the grammar settles the matter."""
-        estimate = self._analysis.realis[token.i]
-        if kind == "noun" and estimate < 0.05:  # nearly all of them, for which the rules would be wasted
-            return estimate
-        if self.status.settled(token, kind, parse_only=False) is False or self.record.claims.of(token).is_unconfirmed:
-            return 0.0
-        return 1.0 if kind == "verb" and self._is_plainly_narrated(token) else estimate
-
-    def _is_plainly_narrated(self, verb: Token) -> bool:
-        """Where LitBank's novels are no guide. They take "became" for a state and the present for a general truth."""
-        if self.status.quotes[verb.i] or not self.status.realis(verb):
-            return False
-        if len(self.text.doc) < _SHORT_TEXT and self.status.settled(verb, "verb", parse_only=True):
-            return True
-        if lemma_of(verb) == "become" and any(
-            noun.pos_ in ("NOUN", "PROPN") for noun in children(verb, "oprd", "attr")
-        ):
-            return self._is_told_in_present or verb.tag_ == "VBD"
-        return self._is_told_in_present and lemma_of(verb) not in lexicon.STATIVE

@@ -1,6 +1,6 @@
 """The records of a text's events."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from spacy.language import Language
@@ -9,11 +9,12 @@ from spacy.tokens import Span, Token
 from ...annotations.records import EventRecord, Offsets
 from ..parsing.lemmas import Tagged, lemmas_and_morphology
 from ..text.tidy import Tidy
-from .circumstances import complement_of, place_of, time_of
+from .circumstances import complement_of
 from .claims import Claims
 from .predicates import is_verbal, phrasal_lemma, predicate_kind, syntactic_tuple
 from .roles import Roles, noun_roles, phrase, verb_roles
 from .status import Status
+from .verdicts import Verdict, verdict_by_grammar
 
 
 class Candidate(NamedTuple):
@@ -45,6 +46,8 @@ class Recorder:
         self.status, self.claims = status, Claims(roles, status.quotes)
         self._parsed, self._roles, self._names = parsed, roles, names
         self._lemmas: dict[Token, str] = {}
+        self.verdicts: Callable[[Token], Verdict] | None = None
+        """A model's, in place of the grammar's."""
 
     @classmethod
     def of_parse(cls, status: Status, found: list[Candidate], nlp: Language) -> "Recorder":
@@ -74,9 +77,15 @@ class Recorder:
             return self._offsets(predicate, phrase(head), head)
 
         subject, direct_object, prep = self._syntactic_tuple(predicate)
-        time, complement = time_of(predicate, roles), complement_of(predicate, roles)
-        place, source = place_of(predicate, roles), self.claims.of(predicate).source
-        origin = self._parsed.offset(predicate)
+        complement, source = complement_of(predicate, roles), self.claims.of(predicate).source
+        status, factuality, time, place, reasons = (
+            self.verdicts(predicate)
+            if self.verdicts
+            else verdict_by_grammar(predicate, roles, self.status, self.claims)
+        )
+        origin, is_quoted = self._parsed.offset(predicate), bool(self.status.quotes[predicate.i])
+        if realis and status != "asserted":
+            status = "reported" if is_quoted else "asserted"
         return {
             "kind": kind,
             "lemma": phrasal_lemma(predicate, self._lemmas.get(predicate)),
@@ -88,7 +97,7 @@ class Recorder:
             "obliques": [[word, offsets(head)] for word, head in roles.obliques],
             "negated": self.status.negated(predicate),
             "passive": roles.passive,
-            "quoted": bool(self.status.quotes[predicate.i]),
+            "quoted": is_quoted,
             "realis": realis,
             "time": None if time is None else self._offsets(predicate, *time),
             "place": None if place is None else offsets(place),
@@ -96,4 +105,7 @@ class Recorder:
             "source": None if source is None else offsets(source),
             "content": [self._parsed.offset(clause) - origin for clause in self.claims.content(predicate)],
             "weights": weights,
+            "status": status,
+            "factuality": round(factuality, 2) + 0.0,
+            "reasons": [self._parsed.offset(head) - origin for head in reasons],
         }

@@ -1,6 +1,8 @@
 """Docs that know what a file's format says of their text."""
 
+import json
 from collections.abc import Iterable
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -19,14 +21,22 @@ def mark_text(doc: Doc, *, headings: Iterable[Range] = (), markup: Iterable[Rang
         storage.put(doc, MARKING, 0, MarkingRecord(headings=ranges[0], markup=ranges[1]))
 
 
+def storable(meta: dict[str, Any]) -> Any:
+    """A DocBin holds plain data and integers of 64 bits, so all else becomes text."""
+    text = json.dumps(meta, default=str)
+    return json.loads(text, parse_int=lambda digits: int(digits) if -(2**63) <= int(digits) < 2**64 else digits)
+
+
 def make_document(nlp: Language, document: Document) -> Doc:
     """Make a Doc of what `read_documents` yields, ready to be passed to `nlp`.
 
-    Unlike its plain text, the Doc knows the document's id and offset, and the file's headings and markup.
+    Unlike its plain text, the Doc knows the document's id, offset and fields, and the file's headings and markup.
     """
     doc = tokenize(nlp, document.text)
     if document.id:
         doc.user_data["doc_id"] = document.id
+    if document.meta:
+        doc.user_data["meta"] = storable(document.meta)
     if document.offset:
         doc.user_data["offset"] = document.offset
     if document.reading is not None and (edits := storage.get(document.reading, CONSTRAINTS, 0)) and len(doc):

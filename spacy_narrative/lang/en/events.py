@@ -40,6 +40,7 @@ RAISING_TO_OBJECT = word_set(
 
 NEGATIVE_WORDS = word_set("nobody nothing none neither noone nowhere naught")
 FALSE_NEGATION = word_set("only just merely simply")
+REASON_MARKS = word_set("because so to")
 CONDITIONS = word_set("if unless whether lest provided providing supposing assuming")
 # The clause that follows is taken as true.
 FACTIVE = word_set(
@@ -63,6 +64,7 @@ STATIVE = word_set(
     mean need own possess prefer remain require resemble seem suppose understand want wish"""
 )
 
+CITING = word_set("cite quote report")
 ACCUSING = word_set("accuse blame charge")
 # Their object does what the gerund says: "They stopped him from leaving."
 CONTROLS_GERUND = ACCUSING | word_set(
@@ -113,3 +115,5 @@ COMPLEMENT_PREPOSITIONS = {
     **dict.fromkeys(word_set("change convert develop evolve grow transform turn"), "into"),
     **dict.fromkeys(word_set("appoint choose crown describe elect install name regard serve"), "as"),
 }
+RESULT_MARKS = word_set("so therefore consequently")
+FUTURE_AUXILIARIES = word_set("will would shall")
