@@ -26,6 +26,7 @@ vars:
   after: "--components.event_extractor.pretrained"
   story: "${vars.train} configs/story.cfg --paths.train corpus/story/train.jsonl --paths.dev corpus/story/dev.jsonl"
   linker: "${vars.train} configs/linker.cfg"
+  pairs: "${vars.linker} --components.character_linker.pretrained training/linker-mentions/model-last --vars.part pairs --vars.batch_size 4"
   linked: "--components.character_linker.pretrained"
   judge: "${vars.train} configs/judge.cfg --paths.dev corpus/judge/watched.jsonl --vars.precision ${vars.precision}"
   large: "--vars.encoder cross-encoder/nli-deberta-v3-large@bab4bc7178836f731dcfd18c06ca9def0a137712 --vars.layers 10"
@@ -47,6 +48,9 @@ vars:
   gap: "https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80"
   codah: "https://raw.githubusercontent.com/Websail-NU/CODAH/acf7ffa4041ade86c6f7dd2f92fb08c957350280/data"
   pasta: "https://raw.githubusercontent.com/StonyBrookNLP/pasta/20e903508eefb0ef2ff503e7e31dbae2769a4132/data"
+  golem: "https://raw.githubusercontent.com/GOLEM-lab/GOLEMcoref/4de7c854bef8f4848c13a1468d4832c9f6ab8598/data/gold_annotations/english/conll"
+  propbank: "https://raw.githubusercontent.com/UniversalPropositions/UP-1.0/b955f2aa8295834fcd0256c131de641116a8443a/UP_English-EWT"
+  fairytaleqa: "https://codeload.github.com/uci-soe/FairytaleQAData/zip/a24ddc17364666b7c13a425b9970c87368b03417"
   union: "https://raw.githubusercontent.com/thu-coai/UNION/b43a6db9cdeec85f867a3a3b8671da53c99a1b99/Data/ROCStories/ant_data"
 
 directories: ["assets", "configs", "corpus", "training", "metrics", "packages"]
@@ -74,14 +78,19 @@ assets:
   - {dest: assets/gap/gap-development.tsv, extra: true, url: "${vars.gap}/gap-development.tsv", description: "GAP (Apache-2.0)"}
   - {dest: assets/codah/full_data.tsv, extra: true, url: "${vars.codah}/full_data.tsv", description: "CODAH (ODC-By)"}
   - {dest: assets/pasta/val_data.jsonl, extra: true, url: "${vars.pasta}/val_data.jsonl", description: "PASTA val (no licence stated)"}
+  - {dest: assets/golem/dev.conll, extra: true, url: "${vars.golem}/dev.conll", description: "GOLEMcoref dev (CC BY-NC 4.0)"}
+  - {dest: assets/propbank/en_ewt-up-dev.conllu, extra: true, url: "${vars.propbank}/en_ewt-up-dev.conllu", description: "Universal Propositions, EWT dev (CDLA-Sharing-1.0)"}
+  - {dest: assets/fairytaleqa.zip, extra: true, url: "${vars.fairytaleqa}", description: "FairytaleQA (Apache-2.0)"}
   - {dest: assets/union/ant_data.txt, extra: true, url: "${vars.union}/ant_data.txt", description: "UNION's ratings (no licence stated)"}
 
 workflows:
   all: [convert, featurize, pretrain-masked, pretrain-binary, train, evaluate, assemble, package]
   entailment: [convert, entailment-data, train-entailment, train-contrast, train-outcomes, evaluate-entailment]
   events: [train-events, train-characters, evaluate-events]
-  reader: [reader-1, reader-2, reader-3, reader-4, evaluate-reader]
-  linker: [linker-mentions, linker-pairs, linker-choices, linker-confidence, evaluate-linker]
+  reader: [reader-1, reader-2, reader-3, reader-4, event-heads, evaluate-reader]
+  linker: [linker-mentions, linker-pairs, linker-choices, linker-merges, linker-confidence, evaluate-linker]
+  labels: [linker-mentions, evaluate-labels]
+  timeline: [train-timeline, evaluate-timeline]
   judge: [convert, judge-data, train-judge, train-large-judge, evaluate-judges]
   collections: [evaluate-collections]
   story: [story-data, distil, train-story, evaluate-story]
@@ -217,17 +226,26 @@ commands:
   - name: reader-4
     help: "The last stage, which also learns from the passages that the threshold was chosen on"
     script:
-      - ${vars.reader} --output training/reader --vars.stage 4 ${vars.after} training/reader-3/weights
+      - ${vars.reader} --output training/reader-4 --vars.stage 4 ${vars.after} training/reader-3/weights
         --vars.litbank_dev true
     deps: [training/reader-3/weights]
-    outputs: [training/reader/model-last/event_extractor]
+    outputs: [&reader4 training/reader-4/model-last/event_extractor]
+
+  - name: event-heads
+    help: "Train the heads for status, factuality, realis, times, places and causes, on the frozen encoder"
+    script:
+      - ${vars.train} configs/event_heads.cfg --output training/event-heads --vars.reader training/reader-4/model-last
+      # The encoder has seen the dev passages, so they cannot choose this. It is half the F1 that is expected.
+      - ${vars.step} threshold training/event-heads/model-last --output training/reader --value 0.4
+    deps: [configs/event_heads.cfg, *reader4]
+    outputs: [training/reader]
 
   - name: evaluate-reader
     help: "Measure its roles on web text and fiction, and its realis"
     script:
-      - ${vars.step} roles --weights training/reader/model-last --output metrics/reader_roles_web.json
-      - ${vars.step} roles --weights training/reader/model-last --treebank gum --output metrics/reader_roles_fiction.json
-      - ${vars.step} realis training/reader/model-last --output metrics/reader_realis.json
+      - ${vars.step} roles --weights training/reader --output metrics/reader_roles_web.json
+      - ${vars.step} roles --weights training/reader --treebank gum --output metrics/reader_roles_fiction.json
+      - ${vars.step} realis training/reader --output metrics/reader_realis.json
     no_skip: true
 
   # The light weights, which need no encoder.
@@ -255,15 +273,14 @@ commands:
   # The neural linker, one part at a time. The reader's pass over the corpora is made once, and kept in cache/.
   - name: linker-mentions
     help: "Train the part that tells which phrases are someone"
-    script: ["${vars.linker} --output training/linker-mentions"]
+    script: ["${vars.linker} --output training/linker-mentions --vars.steps 3000"]
     deps: [configs/linker.cfg]
     outputs: [&mentions training/linker-mentions/model-last/character_linker]
 
   - name: linker-pairs
     help: "Train the part that scores pairs of references"
     script:
-      - ${vars.linker} --output training/linker-pairs ${vars.linked} training/linker-mentions/model-last
-        --vars.part pairs --vars.steps 3000 --vars.batch_size 4
+      - ${vars.pairs} --output training/linker-pairs --vars.steps 5000
     deps: [*mentions]
     outputs: [&pairs training/linker-pairs/model-last/character_linker]
 
@@ -275,12 +292,20 @@ commands:
     deps: [*pairs]
     outputs: [&choices training/linker-choices/model-last/character_linker]
 
+  - name: linker-merges
+    help: "Train the part that joins the pieces of one character, over a whole text"
+    script:
+      - ${vars.linker} --output training/linker-merges ${vars.linked} training/linker-choices/model-last
+        --vars.part merges
+    deps: [*choices]
+    outputs: [&merges training/linker-merges/model-last/character_linker]
+
   - name: linker-confidence
     help: "Train the part that says how likely each decision is to be right"
     script:
-      - ${vars.linker} --output training/linker ${vars.linked} training/linker-choices/model-last
+      - ${vars.linker} --output training/linker ${vars.linked} training/linker-merges/model-last
         --vars.part confidence --vars.steps 2000 --vars.rate 0.003
-    deps: [*choices]
+    deps: [*merges]
     outputs: [training/linker/model-last/character_linker]
 
   - name: evaluate-linker
@@ -290,6 +315,28 @@ commands:
       - ${vars.step} speakers --weights training/linker/model-last --output metrics/speakers.json
       - ${vars.step} confidence --weights training/linker/model-last --output metrics/confidence.json
       - ${vars.step} reviews --weights training/linker/model-last --output metrics/reviews.json
+    no_skip: true
+
+  - name: evaluate-labels
+    help: "Measure the model's labels against people's, and what each share of them teaches the pair scorer"
+    script:
+      - ${vars.step} labels
+      - ${vars.pairs} --output training/curve/0 --vars.steps 1000 --vars.model_share 0.0
+      - ${vars.pairs} --output training/curve/0.5 --vars.steps 1000 --vars.model_share 0.5
+      - ${vars.pairs} --output training/curve/1 --vars.steps 1000 --vars.model_share 1.0
+      - ${vars.step} learning-curve training/curve
+    no_skip: true
+
+  # The event linker, which listens to the shipped reader.
+  - name: train-timeline
+    help: "Train the order of events, and where scenes begin"
+    script: ["${vars.train} configs/event_linker.cfg --output training/timeline"]
+    deps: [configs/event_linker.cfg]
+    outputs: [training/timeline/model-last/event_linker]
+
+  - name: evaluate-timeline
+    help: "Measure order, dates, factuality, times, places, causes and scene breaks"
+    script: ["${vars.step} timelines --weights training/timeline/model-last --output metrics/timelines.json"]
     no_skip: true
 
   # The judges.
@@ -328,7 +375,7 @@ commands:
     no_skip: true
 
   - name: evaluate-collections
-    help: "Measure similar stories, alignment, schemas and search by phrase"
+    help: "Measure similar stories, alignment, schemas, search, passages, and next and missing events"
     script: ["${vars.step} collections --output metrics/collections.json"]
     no_skip: true
 
@@ -383,14 +430,15 @@ commands:
 
   # A release.
   - name: ship
-    help: "Copy the weights of the workflows all, entailment, judge, reader, events and linker into the package"
+    help: "Copy the weights of the workflows all, entailment, judge, reader, events, linker and timeline into the package"
     script:
       - ${vars.step} ship training/recontext/weights recontext
       - ${vars.step} ship training/entailment/weights entailment
       - ${vars.step} ship training/judge-base/weights entailment-base
       - ${vars.step} ship training/judge-large/weights entailment-large
       - ${vars.step} ship training/linker/model-last/character_linker linker
-      - ${vars.step} ship training/reader/model-last/event_extractor reader
+      - ${vars.step} ship training/reader reader
+      - ${vars.step} ship training/timeline/model-last/event_linker timeline
       - ${vars.step} ship training/events/weights events
       - ${vars.step} ship training/characters/model-last/character_linker characters
     no_skip: true

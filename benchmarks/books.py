@@ -18,18 +18,20 @@ from spacy_narrative.export.annotator import Annotator, Settings
 from spacy_narrative.export.characters import CAST_COLUMNS, cast_rows
 from spacy_narrative.formats.documents import Document
 from spacy_narrative.formats.row_writers import write_rows
+from spacy_narrative.models.wrapping import module_of
 
 from .memory import peak_gigabytes
 from .speed import ALICE, pipeline, ratio
 
 _MOBY_DICK = "novels/moby_dick.txt"
 _PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
-_CLICK = f"""async (share) => {{
-  const marks = document.querySelectorAll("[data-event]"), mark = marks[Math.floor(share * marks.length)];
+_CLICK = f"""async ([selector, share]) => {{
+  const marks = document.querySelectorAll(selector), mark = marks[Math.floor(share * marks.length)];
   mark.scrollIntoView();
   await new Promise(done => setTimeout(done, 300));
   const start = performance.now();
-  mark.click();
+  const {{ x, y }} = mark.getBoundingClientRect();
+  mark.dispatchEvent(new MouseEvent("click", {{ bubbles: true, clientX: x + 3, clientY: y + 3 }}));
   await {_PAINTED};
   return performance.now() - start;
 }}"""
@@ -43,6 +45,17 @@ def linker() -> dict[str, Any]:
     for work in ways.values():
         work(text[:500])
     return {name: ratio(partial(work, text), partial(parser, text), repeats=3) for name, work in ways.items()}
+
+
+def timeline() -> dict[str, Any]:
+    """The commands' reading with the event heads and the event linker, over the same with neither."""
+    documents = [Document("", locate.find(ALICE).read_text(encoding="utf-8")[:100_000])]
+    whole, plain = Annotator(Settings(timeline=True)), Annotator(Settings())
+    extractor: Any = plain.nlp.get_pipe("event_extractor")
+    module_of(extractor.loaded()).events = None
+    for annotator in (whole, plain):
+        annotator.docs([Document("", "She ran.")])
+    return {"ratio": ratio(partial(whole.docs, documents), partial(plain.docs, documents), repeats=3)}
 
 
 def saved_reading() -> dict[str, Any]:
@@ -67,18 +80,18 @@ def saved_reading() -> dict[str, Any]:
         return figures | {way: seconds("network", book, "-o", ties, *options) for way, options in ways.items()}
 
 
-def page_times(html: Path) -> dict[str, float]:
+def page_times(html: Path, selector: str) -> dict[str, float]:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         opening = timeit(lambda: (page.goto(html.as_uri()), page.evaluate(_PAINTED)), number=1)
-        clicks = sorted(page.evaluate(_CLICK, share / 10) for share in range(1, 10))
+        clicks = sorted(page.evaluate(_CLICK, [selector, share / 10]) for share in range(1, 10))
     return {"open_seconds": opening, "click_ms": clicks[len(clicks) // 2], "slowest_click_ms": clicks[-1]}
 
 
 def moby_dick() -> dict[str, Any]:
-    """`render --no-vectors`, which finds events, characters and speakers, and then the page in Chromium."""
+    """`render --no-vectors`, which finds all but the vectors, and then the page in Chromium."""
     with tempfile.TemporaryDirectory() as folder:
         html, start = Path(folder, "page.html"), time.perf_counter()
         gigabytes = peak_gigabytes("render", locate.find(_MOBY_DICK), "--no-vectors", "--output", html)
         run = {"gigabytes": gigabytes, "seconds": time.perf_counter() - start, "megabytes": html.stat().st_size / 1e6}
-        return run | page_times(html)
+        return run | page_times(html, "[data-event]")

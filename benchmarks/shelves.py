@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from timeit import timeit
 from typing import Any
@@ -14,17 +15,24 @@ from typing import Any
 import numpy
 from sklearn.preprocessing import normalize
 
+from spacy_narrative import read_documents, render
 from spacy_narrative.analysis import nearest
-from spacy_narrative.analysis.alignment import matched_rows
+from spacy_narrative.analysis.alignment import Side, matched_rows
 from spacy_narrative.analysis.collection import Collection
 from spacy_narrative.datasets import locate
+from spacy_narrative.datasets.tellings import read_fairytale_questions
+from spacy_narrative.evaluation.collections import cached_collection
+from spacy_narrative.formats.collection import CollectionData, Segment
 
-_PLOTS = Path("cache/collections/plots")
+from .books import page_times
+
 _MILLION, _NOVEL_EVENTS, _QUERIES = 1_000_000, 30_000, 30
 
 
 def _plots() -> Collection:
-    return Collection.build(locate.find("documents/movie_plots.jsonl"), path=_PLOTS)
+    return cached_collection(
+        "plots", (plot.text for plot in read_documents(locate.find("documents/movie_plots.jsonl")))
+    )
 
 
 def _blends(real: numpy.ndarray, count: int, rng: numpy.random.Generator) -> numpy.ndarray:
@@ -57,29 +65,47 @@ def _searches(folder: Path) -> dict[str, Any]:
     return {"events": len(vectors), "n": len(queries), "ms": 1000 * numpy.median(seconds), "recall": recall}
 
 
-def search() -> dict[str, Any]:
-    plots, rng = _plots().data, numpy.random.default_rng(0)
-    real, counts = plots.vectors.astype(numpy.float32), numpy.bincount(numpy.arange(_MILLION) % len(plots.documents))
-    large = replace(
-        plots,
-        documents=plots.documents.set_column(3, "events", [counts]),
-        events=plots.events.take(numpy.arange(_MILLION) % len(plots.events)),
-        vectors=numpy.concatenate([_blends(real, _MILLION // 50, rng) for _ in range(50)]),
-        sketch=plots.sketch[:0],
+def _questions(folder: Path) -> dict[str, Any]:
+    collection, texts = (
+        Collection.from_disk(folder),
+        [one.text for one in read_fairytale_questions(locate.find("fairytaleqa"))[1]],
     )
+    collection.search(texts[0])
+    figures = {"index_seconds": timeit(lambda: collection.passages(texts[0]), number=1)}
+    for name, ask in (("phrase_ms", collection.search), ("passages_ms", collection.passages)):
+        figures[name] = 1000 * numpy.median([timeit(partial(ask, text), number=1) for text in texts[1 : 1 + _QUERIES]])
+    return figures
+
+
+def search() -> dict[str, Any]:
+    """The plots over and over, each time with other vectors."""
+    data, rng = _plots().data, numpy.random.default_rng(0)
+    plots, real = Segment.joined(data.segments), data.vectors[:].astype(numpy.float32)
+    copies = [
+        replace(plots, vectors=_blends(real, len(real), rng), sketch=plots.sketch[:0]).relabelled(
+            [one._replace(id=f"{number} {one.id}") for one in data.listed()]
+        )
+        for number in range(-(-_MILLION // len(real)))
+    ]
     with tempfile.TemporaryDirectory() as folder:
-        Collection(data=large).to_disk(folder)
-        return _apart(_searches, Path(folder))
+        Collection(data=CollectionData(data.weights, (Segment.joined(copies),))).to_disk(folder)
+        return _apart(_questions, Path(folder)) | _apart(_searches, Path(folder))
+
+
+def collection_page() -> dict[str, Any]:
+    plots = _plots()
+    with tempfile.TemporaryDirectory() as folder:
+        (html := Path(folder, "page.html")).write_text(str(render(plots)), encoding="utf-8")
+        return {"n": len(plots), "megabytes": html.stat().st_size / 1e6} | page_times(html, ".map circle")
 
 
 def _alignment() -> dict[str, Any]:
-    real, rng = Collection.from_disk(_PLOTS).data.vectors.astype(numpy.float32), numpy.random.default_rng(0)
-    left = numpy.resize(real, (_NOVEL_EVENTS, real.shape[1]))
-    right, sentences = normalize(left + _blends(real, len(left), rng)), numpy.arange(len(left)) // 3
-    return {
-        "events": len(left),
-        "seconds": timeit(lambda: matched_rows((left, sentences), (right, sentences)), number=1),
-    }
+    data, rng = _plots().data, numpy.random.default_rng(0)
+    real = data.vectors[:].astype(numpy.float32)
+    left, texts = numpy.resize(real, (_NOVEL_EVENTS, real.shape[1])), data.events["sentence"].to_pylist()
+    sides = (left, normalize(left + _blends(real, len(left), rng)))
+    tellings = [Side(vectors, numpy.arange(len(left)) // 3, texts) for vectors in sides]
+    return {"events": len(left), "seconds": timeit(lambda: matched_rows(*tellings), number=1)}
 
 
 def alignment() -> dict[str, Any]:

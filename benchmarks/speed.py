@@ -24,7 +24,7 @@ from spacy_narrative.models import hub
 from spacy_narrative.models.encoder import Encoder, EncoderSpec
 
 ALICE = "novels/alices_adventures_in_wonderland.txt"
-_INDEXING = Settings(vectors=True, as_collection=True)
+_INDEXING = Settings(vectors=True, as_collection=True, timeline=True)
 STORIES = read_stories(Path("assets/sample_stories.jsonl"))
 TEXTS = [" ".join([*story.parts, story.endings[story.label or 0]]) for story in STORIES]
 

@@ -5,12 +5,13 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from .analysis.questions import Question
-from .analysis.results import Hit, Match, Schema, Similar, Step
+from .analysis.results import Hit, Inference, Match, Passage, RecurringCharacter, Schema, Similar, Step
 from .analysis.review import review
 from .annotations.extensions import register_extensions
 from .annotations.extensions import register_where_absent as _register_where_absent
 from .annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
 from .annotations.stories import make_story
+from .annotations.timeline import Scene, get_scenes, get_timeline
 from .annotations.views import (
     Character,
     Event,
@@ -30,6 +31,7 @@ from .visualize.display import render
 if TYPE_CHECKING:
     from .analysis.alignment import align
     from .analysis.collection import Collection
+    from .analysis.differences import Differences, differences
     from .analysis.network import character_network
     from .evaluation.samples import SampleAccuracy, sample_accuracy
     from .export.readings import correct, read_docs
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 _LAZY = {"Collection": ".analysis.collection", "align": ".analysis.alignment"}
 _LAZY |= {"read_docs": ".export.readings", "correct": ".export.readings", "character_network": ".analysis.network"}
 _LAZY |= dict.fromkeys(("SampleAccuracy", "sample_accuracy"), ".evaluation.samples")
+_LAZY |= dict.fromkeys(("Differences", "differences"), ".analysis.differences")
 
 __version__ = version("spacy_narrative")
 __all__ = [
@@ -74,6 +77,14 @@ __all__ = [
     "read_docs",
     "character_network",
     "get_character_confidence",
+    "Scene",
+    "get_scenes",
+    "get_timeline",
+    "Differences",
+    "differences",
+    "Inference",
+    "Passage",
+    "RecurringCharacter",
 ]
 
 

@@ -7,10 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError, logger
 from ..export.run import input_files
-from ..formats.collection import CollectionData, Entry, StoredDocument, text_digest
+from ..formats.collection import CollectionData, Entry, StoredDocument, text_digest, text_row
 from ..formats.documents import Document, ReadOptions, StrPath, scan_documents
 from ..formats.files import work_folder
 from ..formats.outputs import holds
@@ -76,6 +77,8 @@ class Update:
         self._spellings = {name: spellings.get(_real_path(name) or "", name) for name in self._files}
         self._found: dict[int, StoredDocument] = {}
         """The stored documents that the source has, as it now gives them."""
+        self._lacks_text = data.texts["text"].is_null().to_pylist()
+        self._texts: dict[int, dict[str, Any]] = {}
 
     def _find(self, doc_id: str, digest: str, *, is_from_file: bool) -> int | None:
         number = self._numbers.get(doc_id)
@@ -109,6 +112,7 @@ class Update:
                 meta = json.dumps(item.meta, ensure_ascii=False) if self._has_meta else stored.meta
                 is_in_place = stored.id == _file_of(stored.id) + place
                 self._found[number] = StoredDocument(stored.id if is_in_place else doc_id, meta, digest)
+                self._texts |= {number: text_row(item)} if self._lacks_text[number] else {}
             elif doc_id in self._numbers and not self._replaces:
                 clashing.append(replace(item, id=doc_id))  # the stored one may yet be found on another line
             else:
@@ -118,7 +122,7 @@ class Update:
             yield document if is_free else InputError(f"Document {document.id}: {_CLASH}")
 
     def apply(self, entries: Iterable[Entry]) -> CollectionData:
-        added = CollectionData().extended(map(CollectionData.of_entry, entries))
+        added = CollectionData.of_entries(entries)
         taken = {document.id for document in (*self._found.values(), *added.listed())}
         documents, is_kept = [], []
         for number, stored in enumerate(self._stored):
@@ -130,7 +134,8 @@ class Update:
                 logger.warning("%s is now another story's id. The stored one is kept as %s.", stored.id, document.id)
             documents.append(document)
             is_kept.append(not (is_displaced and self._replaces))
-        return self._data.relabelled(documents).only(is_kept).extended([added])
+        texts = list(map(self._texts.get, range(len(documents))))
+        return self._data.relabelled(documents).with_texts(texts).only(is_kept).extended(added)
 
 
 def merged(stored: CollectionData, ours: CollectionData, before: set[StoredDocument]) -> CollectionData:
@@ -146,4 +151,9 @@ def merged(stored: CollectionData, ours: CollectionData, before: set[StoredDocum
             raise InputError(
                 f"The folder has another text with the id {document.id!r}. Remove one of the two, or save elsewhere."
             )
-    return stored.extended([ours.only(is_new)])
+    if stored.texts["text"].null_count:
+        texts = {
+            document.digest: row for document, row in zip(current, ours.texts.to_pylist()) if row["text"] is not None
+        }
+        stored = stored.with_texts([texts.get(document.digest) for document in stored.listed()])
+    return stored.extended(ours.only(is_new))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from textwrap import shorten
 from typing import Any, NamedTuple
 
-from .results import Hit, Match, Record, Schema, Similar, describe
+from .results import Hit, Inference, Match, Passage, Record, RecurringCharacter, Schema, Similar, describe
 
 FORMAT = 1
 _EVENT_COLUMNS = ("doc_id", "event", "start", "end", "sentence")
@@ -38,7 +38,7 @@ def _brief(event: Record, width: int = 60) -> str:
     return shorten(describe(event), width, placeholder="…")
 
 
-def _ranked(results: Sequence[Hit | Similar]) -> list[dict[str, Any]]:
+def _ranked(results: Sequence[Hit | Similar | Passage | RecurringCharacter]) -> list[dict[str, Any]]:
     return [{"rank": rank, **result.to_dict()} for rank, result in enumerate(results, 1)]
 
 
@@ -48,11 +48,70 @@ def _around(event: Record, margin: int = 45) -> str:
     return "…" * (start > margin) + part + "…" * (start + margin < len(text))
 
 
-def of_hits(hits: Sequence[Hit]) -> Listing:
-    rows = [[rank, hit.score, hit.row, *_cells(hit.event)] for rank, hit in enumerate(hits, 1)]
-    shown = [[f"{hit.score:.2f}", hit.row, hit.doc_id, _around(hit.event)] for hit in hits]
-    columns = ("rank", "score", "row", *_EVENT_COLUMNS)
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def of_hits(hits: Sequence[Hit], *, context: bool = False) -> Listing:
+    passages = [hit.context.text if hit.context else None for hit in hits]
+    rows = [[i + 1, hit.score, hit.row, *_cells(hit.event), passages[i]] for i, hit in enumerate(hits)]
+    texts = (_one_line(passage) if context and passage else _around(hit.event) for hit, passage in zip(hits, passages))
+    shown = [[f"{hit.score:.2f}", hit.row, hit.doc_id, text] for hit, text in zip(hits, texts)]
+    columns = ("rank", "score", "row", *_EVENT_COLUMNS, "context")
     return _listing(_ranked(hits), columns, rows, ("Score", "Row", "Document", "Text"), shown)
+
+
+def of_passages(found: Sequence[Passage]) -> Listing:
+    rows = [[rank, one.score, one.doc_id, one.start, one.end, one.text] for rank, one in enumerate(found, 1)]
+    shown = [[f"{one.score:.2f}", one.doc_id, _one_line(one.text)] for one in found]
+    columns = ("rank", "score", "doc_id", "start", "end", "text")
+    return _listing(_ranked(found), columns, rows, ("Score", "Document", "Passage"), shown)
+
+
+def of_inferences(found: Sequence[Inference], story: str, offset: int) -> Listing:
+    """`offset` is where the story starts in its file."""
+    rows = [
+        [rank, one.score, one.support, one.after + offset, one.row, *_cells(one.event)]
+        for rank, one in enumerate(found, 1)
+    ]
+    places = ("…" + _one_line(story[: one.after][-30:]) if one.after else "(the start)" for one in found)
+    shown = [[f"{one.score:.2f}", one.support, _brief(one.event), at, one.doc_id] for one, at in zip(found, places)]
+    records = [record | {"after": record["after"] + offset} for record in _ranked(found)]
+    columns = ("rank", "score", "support", "after", "row", *_EVENT_COLUMNS)
+    return _listing(records, columns, rows, ("Score", "Stories", "Event", "After", "As in"), shown)
+
+
+def of_characters(found: Sequence[RecurringCharacter]) -> Listing:
+    rows = [
+        [rank, one.name, one.is_named, one.support, one.events, list(one.names), list(one.documents)]
+        for rank, one in enumerate(found, 1)
+    ]
+    shown = [[one.name, one.support, one.events, shorten(", ".join(one.names), 60, placeholder="…")] for one in found]
+    columns = ("rank", "name", "is_named", "support", "events", "names", "doc_ids")
+    return _listing(_ranked(found), columns, rows, ("Character", "Documents", "Events", "Names"), shown)
+
+
+def of_differences(found: dict[str, Any], offsets: Sequence[int]) -> Listing:
+    """From `Differences.to_dict`. `offsets` are where the two tellings start in their files."""
+    pairs = [("left only", one, {}) for one in found["left_only"]] + [
+        ("right only", {}, one) for one in found["right_only"]
+    ]
+    pairs += [("moved", one["left"], one["right"]) for one in found["moved"]]
+    pairs += [("same part", {"text": one["left"]}, {"text": one["right"]}) for one in found["characters"]]
+    rows = [
+        [kind, *(side.get("text") for side in sides)]
+        + [
+            side[edge] + offset if edge in side else None
+            for side, offset in zip(sides, offsets)
+            for edge in ("start", "end")
+        ]
+        for kind, *sides in pairs
+    ]
+    columns = ("difference", "left", "right", "left_start", "left_end", "right_start", "right_end")
+    shown = [
+        [kind, *(shorten(text or "", 70, placeholder="…") for text in (left, right))] for kind, left, right, *_ in rows
+    ]
+    return _listing([dict(zip(columns, row)) for row in rows], columns, rows, ("Difference", "Left", "Right"), shown)
 
 
 def of_similar(found: Sequence[Similar]) -> Listing:

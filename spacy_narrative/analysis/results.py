@@ -1,6 +1,7 @@
 """What a collection and an alignment give. A collection's events are exported records."""
 
 from dataclasses import asdict, dataclass, field
+from textwrap import shorten
 from typing import Any
 
 from ..annotations.views import Event
@@ -19,22 +20,82 @@ def describe(event: Event | Record) -> str:
 
 
 @dataclass(frozen=True)
+class Passage:
+    """A few sentences of a collection's text."""
+
+    doc_id: str
+    start: int
+    end: int
+    """With `start`, its offsets in `Collection.text(doc_id)`."""
+    text: str
+    score: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __repr__(self) -> str:
+        return f"Passage({self.doc_id!r}, {self.score:.2f}, {shorten(self.text, 60, placeholder='...')!r})"
+
+
+@dataclass(frozen=True)
 class Hit:
     """An event of a collection."""
 
     doc_id: str
     score: float
-    """Its cosine with the query, or in a schema with the mean of its step."""
+    """How well it fits the query, or in a schema its cosine with the mean of its step."""
     event: Record
     """The record that `extract` writes."""
     row: int = 0
     """Its place in the collection's events and vectors."""
+    context: Passage | None = field(default=None, compare=False)
+    """Its sentence and those around it. None where the collection lacks the text."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     def __repr__(self) -> str:
         return f"Hit({self.doc_id!r}, {self.score:.2f}, {describe(self.event)})"
+
+
+@dataclass(frozen=True, repr=False)
+class Inference(Hit):
+    """A typical event of a step that a story may go on to, or has left unsaid.
+
+    Its `score`, from 0 to 1, grows with the share of the similar stories that have the step there.
+    """
+
+    support: int = 1
+    """How many of those stories have the step."""
+    after: int = 0
+    """The offset in the story that it would follow."""
+
+
+@dataclass(frozen=True)
+class RecurringCharacter:
+    """Someone who takes part in the events of several documents."""
+
+    name: str
+    names: dict[str, int]
+    """Each name that a document has for them, with the number of events under it."""
+    documents: dict[str, int]
+    """The number of their events in each document, by its id."""
+    is_named: bool
+    """False for a description such as "the fox", which is a part that recurs and not one person."""
+
+    @property
+    def support(self) -> int:
+        return len(self.documents)
+
+    @property
+    def events(self) -> int:
+        return sum(self.documents.values())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "support": self.support, "events": self.events}
+
+    def __repr__(self) -> str:
+        return f"RecurringCharacter({self.name!r}, {self.support} documents, {self.events} events)"
 
 
 @dataclass(frozen=True)
@@ -105,11 +166,16 @@ class Schema:
     label: str
     steps: list[Step]
     """In their usual order."""
-    support: int
-    """How many documents have two or more of its steps."""
+    stories: list[str]
+    """The ids of the documents that tell it, the fullest telling first. Its steps have events of these alone."""
+
+    @property
+    def support(self) -> int:
+        return len(self.stories)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"label": self.label, "support": self.support, "steps": [step.to_dict() for step in self.steps]}
+        fields = {"label": self.label, "support": self.support, "stories": self.stories}
+        return {**fields, "steps": [step.to_dict() for step in self.steps]}
 
     def __repr__(self) -> str:
         return f"Schema({self.label!r}, {len(self.steps)} steps, {self.support} documents)"

@@ -7,10 +7,11 @@ import numpy
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
+from scipy.stats import poisson
 
 from ..extraction.characters.phrases import PRONOUN_FORMS
 from ..formats.collection import CollectionData
-from ..lang.en.schemas import REFLEXIVE_ENDINGS, SOMEONE, VAGUE_PRONOUNS
+from ..lang.en.schemas import REFLEXIVE_ENDINGS, SOMEONE, TELLING_NOUNS, VAGUE_PRONOUNS
 from .results import Hit, Record, Schema, Step
 from .steps import NO_STEP, find_steps
 
@@ -18,6 +19,7 @@ MakeHits = Callable[[numpy.ndarray, numpy.ndarray], list[Hit]]
 """From rows and their scores."""
 _LEAST_OVERLAP, _LEAST_WITHIN, _RARE_STEP = 0.18, 0.6, 0.05
 _LEAST_SHARE, _LEAST_EXCESS = 0.1, 0.12
+_CHANCE, _LEAST_INSIDE, _LEAST_OF_FULLEST, _ROUNDS = 0.05, 0.4, 0.25, 3
 _USUAL, _RIVAL, _WORDS_SHOWN, _STEPS_NAMED = 0.25, 0.6, 3, 3
 
 
@@ -102,16 +104,50 @@ def _in_order(steps: list[Step]) -> list[Step]:
     return [steps[number] for number in sorted(places, key=lambda number: (numpy.mean(places[number]), number))]
 
 
-def _schemas(steps: list[Step], has: csr_array, min_support: int) -> Iterator[Schema]:
-    for group in told_together(has, min_support):
-        ordered = _in_order([steps[number] for number in group])
+def _is_habit(hits: list[Hit]) -> bool:
+    """Of summarising, as in "the film ends"."""
+    about = [
+        any(role["head"].lower() in TELLING_NOUNS for role in hit.event["agents"] or hit.event["patients"])
+        for hit in hits
+    ]
+    return sum(about) >= _USUAL * len(hits)
+
+
+def tellers(has: csr_array, group: numpy.ndarray, min_support: int) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """A schema's own steps, and the stories that tell it, the fullest first.
+
+    A story must have a fair part of what the fullest have. Unless most of the collection tells the schema, it must also
+    have more than its length would give it by chance. A step must have much of its support among those.
+    """
+    lengths, stories = has.sum(axis=0), numpy.arange(0)
+    for _ in range(_ROUNDS if len(group) > 1 else 0):
+        supports, counts = has[group].sum(axis=1), has[group].sum(axis=0)
+        is_told = counts >= max(2, _LEAST_OF_FULLEST * numpy.sort(counts)[-min_support:].min())
+        if is_told.mean() < 0.5:
+            is_told &= poisson.sf(counts - 1, lengths * supports.sum() / lengths.sum()) < _CHANCE
+        inside = has[group] @ is_told.astype(numpy.float32)
+        group = group[(inside >= min_support) & (inside >= _LEAST_INSIDE * supports)]
+        counts = has[group].sum(axis=0) * is_told
+        stories = numpy.argsort(-counts, kind="stable")[: (counts > 1).sum()]
+    return group, stories
+
+
+def _schemas(steps: list[list[Hit]], has: csr_array, ids: list[str], min_support: int) -> Iterator[Schema]:
+    for together in told_together(has, min_support):
+        group, stories = tellers(has, numpy.array([i for i in together if not _is_habit(steps[i])], int), min_support)
+        told = dict.fromkeys(ids[number] for number in stories)
+        found = (_step(hits) for i in group if (hits := [hit for hit in steps[i] if hit.doc_id in told]))
+        ordered = _in_order([step for step in found if step.support >= min_support])
         main = sorted(range(len(ordered)), key=lambda place: -ordered[place].support)[:_STEPS_NAMED]
-        if (support := int((has[group].sum(axis=0) > 1).sum())) >= min_support:
-            yield Schema(", ".join(ordered[place].label for place in sorted(main)), ordered, support)
+        tell = {hit.doc_id for step in ordered for hit in step.hits}
+        if len(ordered) > 1:
+            yield Schema(
+                ", ".join(ordered[place].label for place in sorted(main)), ordered, [i for i in told if i in tell]
+            )
 
 
 def induce_schemas(data: CollectionData, make_hits: MakeHits, min_support: int, progress: bool) -> list[Schema]:
-    stories = numpy.repeat(numpy.arange(len(data.documents)), data.event_counts)
+    stories = data.owners
     labels = find_steps(data.vectors, stories, min_support, progress) if len(stories) else stories
     rows, steps = numpy.flatnonzero(labels != NO_STEP), []
     if labels.max(initial=0) < 1:
@@ -121,6 +157,7 @@ def induce_schemas(data: CollectionData, make_hits: MakeHits, min_support: int, 
         vectors = data.vectors[members].astype(numpy.float32)
         scores = vectors @ (total := vectors.sum(axis=0)) / numpy.linalg.norm(total)
         order = numpy.argsort(-scores, kind="stable")
-        steps.append(_step(make_hits(members[order], scores[order].clip(max=1))))
+        steps.append(make_hits(members[order], scores[order].clip(max=1)))
     has = (csr_array((numpy.ones(len(rows)), (labels[rows], stories[rows]))) > 0).astype(numpy.float32)
-    return sorted(_schemas(steps, has, min_support), key=lambda schema: (-schema.support, -len(schema.steps)))
+    found = _schemas(steps, has, data.documents["doc_id"].to_pylist(), min_support)
+    return sorted(found, key=lambda schema: (-schema.support, -len(schema.steps)))

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 from tqdm import tqdm
 
+from ..formats.stacks import Rows
 from .clustering import average_link
 
 NO_STEP = -1
@@ -32,7 +33,7 @@ def _recurring(labels: numpy.ndarray, stories: numpy.ndarray, min_support: int) 
     return numpy.where(is_kept, is_kept.cumsum() - 1, NO_STEP)[labels]
 
 
-def _extended(vectors: numpy.ndarray, sample: numpy.ndarray, labels: numpy.ndarray) -> numpy.ndarray:
+def _extended(vectors: Rows, sample: numpy.ndarray, labels: numpy.ndarray) -> numpy.ndarray:
     """An event outside the sample joins the nearest step, if it is as near as most of that step's own."""
     rows, step_of = sample[labels != NO_STEP], labels[labels != NO_STEP]
     steps, members = numpy.full(len(vectors), NO_STEP), vectors[rows].astype(numpy.float32)
@@ -48,7 +49,7 @@ def _extended(vectors: numpy.ndarray, sample: numpy.ndarray, labels: numpy.ndarr
     return steps
 
 
-def find_steps(vectors: numpy.ndarray, stories: numpy.ndarray, min_support: int, progress: bool) -> numpy.ndarray:
+def find_steps(vectors: Rows, stories: numpy.ndarray, min_support: int, progress: bool) -> numpy.ndarray:
     """Each event's step, counted from 0. `stories` has each one's document.
 
     Clustering is quadratic, so a large collection gives it a seeded sample of runs of events.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import typer
 from spacy.cli import app as spacy_app
 
-from . import characters, collections, documents, reviews, setup, steps, stories
+from . import characters, collections, documents, reviews, setup, steps, stories, tellings, timelines
 from .output import friendly
 
 narrative = typer.Typer(help="Events, characters and story endings.", no_args_is_help=True)
@@ -20,13 +20,20 @@ _COMMANDS: list[Callable[..., None]] = [
     characters.cast,
     characters.quotes,
     characters.network,
+    timelines.timeline,
     reviews.review,
     reviews.accuracy,
     collections.index,
+    collections.remove,
     collections.search,
+    collections.passages,
+    collections.next_events,
+    collections.missing_events,
+    collections.characters,
     collections.similar,
-    collections.align,
     collections.schemas,
+    tellings.align,
+    tellings.differences,
 ]
 for command in _COMMANDS:
     narrative.command()(friendly(command))

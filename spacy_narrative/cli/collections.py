@@ -1,6 +1,6 @@
-"""The commands that compare stories: `index`, `search`, `similar`, `align`, `schemas` and `map`."""
+"""The commands that make a collection and ask it questions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,62 +8,14 @@ from typer import Argument, Exit, Option
 
 from ..errors import InputError
 from ..formats.documents import ReadOptions
-from ..formats.files import json_line, write_json
-from .documents import Events, IdColumn, Paths, Pipeline, Processes, Ray, Restart
+from .documents import DateColumn, Events, IdColumn, Paths, Pipeline, Processes, Ray, Restart
 from .output import check_output, emit, say
+from .results import Count, Fields, Folder, Output, OwnPipeline, fields_in, open_collection, page_of, report
 from .stories import Encoding, TextColumn
+from .timelines import Statuses, statuses_in
 
 if TYPE_CHECKING:
-    from ..analysis.collection import Collection
-    from ..analysis.listing import Listing
-
-Folder = Annotated[Path, Argument(help="A folder that `index` wrote.")]
-Output = Annotated[
-    Path | None, Option("--output", "-o", help="Also write .jsonl, .json, .csv or .parquet, or a picture as .html.")
-]
-Count = Annotated[int, Option("--count", "-k", min=1, help="How many to give.")]
-_PAGE = ".html"
-
-
-def _check(output: Path | None) -> None:
-    from ..formats.row_writers import TABLES, check_format
-
-    check_format(output, (*TABLES, ".json", _PAGE))
-    check_output(output)
-
-
-def _open(folder: Path, output: Path | None, pipeline: str | None = None) -> "Collection":
-    from ..analysis.collection import Collection
-    from ..pipeline.loading import load_parser
-
-    _check(output)
-    return Collection.from_disk(folder, load_parser(pipeline) if pipeline else None)
-
-
-def _report(listing: "Listing", output: Path | None, page: Callable[[], str], nothing: str) -> None:
-    from ..evaluation.reports import table
-    from ..formats.row_writers import write_rows
-
-    if listing.shown:
-        print(table(listing.header, listing.shown, align=True))
-    else:
-        say(nothing)
-    if output is None:
-        return
-    if (suffix := output.suffix.lower()) == _PAGE:
-        emit([page()], output)
-    elif suffix == ".json":
-        write_json(output, listing.records)
-    elif suffix == ".jsonl":
-        emit(map(json_line, listing.records), output)
-    else:
-        write_rows(output, listing.rows, listing.columns)
-
-
-def _page(result: Any, title: str) -> Callable[[], str]:
-    from ..visualize.results import result_page
-
-    return lambda: result_page(result, title)
+    pass
 
 
 def index(
@@ -78,29 +30,20 @@ def index(
     id_column: IdColumn = None,
     encoding: Encoding = None,
     replace: Annotated[bool, Option("--replace", help="Let a new text replace the one with its id.")] = False,
+    date_column: DateColumn = None,
 ) -> None:
     """Encode documents into a collection. A run that was stopped resumes when it is repeated."""
     from ..analysis.collection import Collection
     from ..export.annotator import Settings
 
-    collection, settings = Collection(), Settings(pipeline, events=events, vectors=True, as_collection=True)
-    reading = ReadOptions(text_column, id_column, encoding)
+    settings = Settings(pipeline, events=events, vectors=True, as_collection=True, timeline=True)
+    collection, reading = Collection(), ReadOptions(text_column, id_column, encoding, date_column)
     tally = collection.index(
         paths, settings, reading, output, processes=processes, ray=ray, restart=restart, replace=replace
     )
     say(f"{tally} The collection has {len(collection):,} documents and {len(collection.data.events):,} events.")
     if not tally.is_clean:
         raise Exit(1)
-
-
-def _fields(pairs: Sequence[str]) -> dict[str, list[str]]:
-    fields: dict[str, list[str]] = {}
-    for pair in pairs:
-        key, is_pair, value = pair.partition("=")
-        if not is_pair:
-            raise InputError(f"--meta is {pair!r}. Give a field and a value, as in --meta author=Grimm.")
-        fields.setdefault(key, []).append(value)
-    return fields
 
 
 def search(
@@ -111,10 +54,14 @@ def search(
     character: Annotated[str | None, Option(help="Words of the name of someone who takes part.")] = None,
     role: Annotated[str | None, Option(help="agent, patient or oblique: the character's role.")] = None,
     realis: Annotated[bool | None, Option(help="Only what the text asserts, or only what it does not.")] = None,
-    meta: Annotated[
-        list[str] | None, Option(metavar="FIELD=VALUE", help="Only such documents. May be repeated.")
+    meta: Fields = None,
+    status: Statuses = None,
+    date: Annotated[str | None, Option(help="Only events within this period, such as 2020-03 or 2019/2021.")] = None,
+    min_score: Annotated[
+        float | None, Option(help="The lowest to give. With -1, the nearest even if nothing fits.")
     ] = None,
-    pipeline: Annotated[str | None, Option(help="Your own pipeline, if `index` was given one.")] = None,
+    context: Annotated[bool, Option("--context", help="Print the sentences around each event.")] = False,
+    pipeline: OwnPipeline = None,
     output: Output = None,
 ) -> None:
     """Find the events that are most like a phrase, or like another event."""
@@ -122,10 +69,85 @@ def search(
 
     if (phrase is None) == (event is None):
         raise InputError("Give either a phrase or --event.")
-    opened = _open(collection, output, pipeline)
+    opened = open_collection(collection, output, pipeline)
     query = phrase or "" if event is None else opened.hit(event)
-    hits = opened.search(query, count, character=character, role=role, realis=realis, meta=_fields(meta or []))
-    _report(of_hits(hits), output, _page(hits, phrase or f"Like event {event}"), "No event fits.")
+    filters: dict[str, Any] = {
+        "meta": fields_in(meta or []),
+        "status": statuses_in(status),
+        "date": date,
+        "min_score": min_score,
+    }
+    hits = opened.search(query, count, character=character, role=role, realis=realis, **filters)
+    report(
+        of_hits(hits, context=context),
+        output,
+        page_of(hits, phrase or f"Like event {event}"),
+        "No event fits. `passages` looks for the words, and --min-score=-1 gives the nearest events anyway.",
+    )
+
+
+def passages(
+    collection: Folder,
+    query: Annotated[str, Argument(help="Some words, or a question.")],
+    count: Count = 5,
+    meta: Fields = None,
+    pipeline: OwnPipeline = None,
+    output: Output = None,
+) -> None:
+    """Find the passages that best fit some words or a question."""
+    from ..analysis.listing import of_passages
+
+    found = open_collection(collection, output, pipeline).passages(query, count, meta=fields_in(meta or []))
+    report(of_passages(found), output, page_of(found, query), "No passage fits.")
+
+
+def _inference(method: str, title: str, summary: str) -> Callable[..., None]:
+    def command(
+        collection: Folder,
+        story: Annotated[Path, Argument(help="A file with one story. - is standard input.")],
+        count: Count = 5,
+        pipeline: OwnPipeline = None,
+        output: Output = None,
+        text_column: TextColumn = None,
+        encoding: Encoding = None,
+    ) -> None:
+        from ..analysis.listing import of_inferences
+        from ..export.viewing import only_document
+
+        opened = open_collection(collection, output, pipeline)
+        document = only_document(story, output, ReadOptions(text_column, None, encoding))
+        found = getattr(opened, method)(document, count)
+        listing = of_inferences(found, document.text, document.offset)
+        report(listing, output, page_of(found, title), "The collection has no such step in any story like it.")
+
+    command.__name__, command.__doc__ = method, summary
+    return command
+
+
+next_events = _inference("next_events", "What usually comes next", "Say what usually follows a story so far.")
+missing_events = _inference(
+    "missing_events", "What is left unsaid", "Say which usual steps a story leaves out, and where."
+)
+
+
+def characters(
+    collection: Folder,
+    count: Count = 50,
+    min_documents: Annotated[int, Option(min=1, help="How many documents someone must be in.")] = 2,
+    output: Output = None,
+) -> None:
+    """List who recurs across a collection's documents."""
+    from ..analysis.listing import of_characters
+
+    found = open_collection(collection, output).characters(min_documents=min_documents)[:count]
+    report(of_characters(found), output, page_of(found, "Who recurs"), "No one recurs.")
+
+
+def remove(collection: Folder, doc_ids: Annotated[list[str], Argument(help="The ids of its documents.")]) -> None:
+    """Take documents out of a collection."""
+    (opened := open_collection(collection, None)).remove(doc_ids)
+    opened.to_disk(collection)
+    say(f"The collection has {len(opened):,} documents and {len(opened.data.events):,} events.")
 
 
 def similar(
@@ -137,37 +159,8 @@ def similar(
     """Find the documents whose plots are most like one's, and the events that they share."""
     from ..analysis.listing import of_similar
 
-    found = _open(collection, output).similar(doc_id, count)
-    _report(of_similar(found), output, _page(found, f"Like {doc_id}"), "It has no events, or no other document has.")
-
-
-def align(
-    left: Annotated[Path, Argument(help="A file with one telling.")],
-    right: Annotated[Path, Argument(help="A file with another.")],
-    output: Output = None,
-    events: Events = None,
-    pipeline: Pipeline = "en_core_web_sm",
-    text_column: TextColumn = None,
-    encoding: Encoding = None,
-) -> None:
-    """Match the events of two tellings of a story."""
-    from ..analysis import alignment
-    from ..analysis.listing import of_matches
-    from ..analysis.results import Match
-    from ..export.annotator import Settings
-    from ..export.records import event_records
-    from ..export.viewing import annotated, only_document
-    from ..visualize.tellings import alignment_page
-
-    _check(output)
-    documents = [only_document(path, output, ReadOptions(text_column, None, encoding)) for path in (left, right)]
-    sides = list(annotated(documents, Settings(pipeline, events=events, vectors=True)))
-    docs = [doc for _, doc in sides]
-    matches = alignment.align(*docs)
-    ours, theirs = (dict(zip(doc._.events, event_records(text, doc, vectors=False))) for text, doc in sides)
-    listing = of_matches([Match(ours[match.left], theirs[match.right], match.score) for match in matches])
-    names = left.name, right.name
-    _report(listing, output, lambda: alignment_page(matches, docs, "Two tellings", names), "They share no events.")
+    found = open_collection(collection, output).similar(doc_id, count)
+    report(of_similar(found), output, page_of(found, f"Like {doc_id}"), "It has no events, or no other document has.")
 
 
 def schemas(
@@ -179,14 +172,24 @@ def schemas(
     """Find the sequences of events that recur in a collection."""
     from ..analysis.listing import of_schemas
 
-    found = _open(collection, output).schemas(min_support=min_support, progress=True)[:count]
-    _report(of_schemas(found), output, _page(found, "Schemas"), "No sequence of events recurs.")
+    found = open_collection(collection, output).schemas(min_support=min_support, progress=True)[:count]
+    report(of_schemas(found), output, page_of(found, "Schemas"), "No sequence of events recurs.")
 
 
 def draw_map(
     collection: Folder,
     output: Annotated[Path | None, Option("--output", "-o", help="The HTML file to write.")] = None,
+    search: Annotated[
+        list[str] | None, Option(help="A phrase whose hits the page is to hold. May be repeated.")
+    ] = None,
+    schemas: Annotated[bool, Option(help="Find the schemas, which takes most of the time.")] = True,
+    pipeline: OwnPipeline = None,
 ) -> None:
-    """Draw a collection as a map, on which similar plots lie near each other."""
+    """Draw a collection as one page, with its map, its texts, its schemas and a search."""
+    from ..visualize.collection import collection_page
+
     check_output(output)
-    emit([_page(_open(collection, None), "A map of the collection")()], output)
+    emit(
+        [collection_page(open_collection(collection, None, pipeline), "The collection", search or (), schemas=schemas)],
+        output,
+    )

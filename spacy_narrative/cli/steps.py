@@ -90,11 +90,16 @@ def calibrate(pipeline: str, dev: Path, output: Output, precision: Precision = "
 
 
 @step
-def threshold(pipeline: Path, output: Output) -> None:
+def threshold(
+    pipeline: Path, output: Output, value: Annotated[float | None, Option(help="Set this, and choose none.")] = None
+) -> None:
     """Choose an event extractor's realis threshold on LitBank's dev passages, and write its weights."""
-    from ..training.finishing import tune_threshold
+    from ..training.finishing import set_threshold, tune_threshold
 
-    say("Threshold: {:.2f}, with dev F1 {:.3f}".format(*tune_threshold(pipeline, output)))
+    if value is None:
+        say("Threshold: {:.2f}, with dev F1 {:.3f}".format(*tune_threshold(pipeline, output)))
+    else:
+        set_threshold(pipeline, output, value)
 
 
 @step
@@ -152,7 +157,7 @@ def pronouns(weights: str, output: Output) -> None:
 
 @step
 def mentions(output: Output, weights: Linker = None, split: Split = "test") -> None:
-    """Measure who is who, on LitBank and Grimm's tales."""
+    """Measure who is who, on LitBank, Grimm's tales, fan fiction and whole novels."""
     from ..evaluation.characters import evaluate_mentions
 
     check_option("--split", split, _SPLITS)
@@ -187,6 +192,15 @@ def reviews(output: Output, weights: Linker = None, split: Split = "test") -> No
 
 
 @step
+def timelines(output: Output, reader: Events = None, weights: str | None = None, split: Split = "test") -> None:
+    """Measure order, dates, factuality, times, places, causes and scene breaks."""
+    from ..evaluation.timelines import evaluate_timeline
+
+    check_option("--split", split, _SPLITS)
+    _report(evaluate_timeline(reader, weights, split), output)
+
+
+@step
 def judge(
     weights: Annotated[str, Argument(help='An ending scorer\'s, or "untrained".')],
     output: Output,
@@ -204,10 +218,11 @@ def judge(
 
 @step
 def collections(output: Output) -> None:
-    """Measure `similar`, `align`, `schemas` and `search` on folktales, Aesop's fables and InScript."""
+    """Measure what a collection answers, on folktales, Aesop's fables, InScript and FairytaleQA."""
+    from ..evaluation.answers import evaluate_answers
     from ..evaluation.collections import evaluate_collections
 
-    _report(evaluate_collections(), output)
+    _report(evaluate_collections() | evaluate_answers(), output)
 
 
 @step
@@ -318,9 +333,10 @@ def doc_tables() -> None:
 @step
 def plots() -> None:
     """Draw the manual's plots from metrics/."""
-    from ..evaluation.plots import plot_reviews
+    from ..evaluation.plots import plot_learning_curve, plot_reviews
 
     plot_reviews(Path())
+    plot_learning_curve(Path())
 
 
 @step
@@ -331,9 +347,9 @@ def label_sheets(passages: Path, output: Output) -> None:
     from ..evaluation.characters import Linking
     from ..training.label_sheets import write_sheets
 
-    linking = Linking(None)
+    model: Any = (linking := Linking(None)).linker.loaded()
     for record in srsly.read_jsonl(passages):
-        write_sheets(record, linking.corpus, linking.linker.loaded(), output)
+        write_sheets(record, linking.corpus, model, output)
 
 
 @step
@@ -353,3 +369,35 @@ def labels(output: Output = Path("metrics/labels.json")) -> None:
     from ..evaluation.labels import evaluate_labels
 
     _report(evaluate_labels(), output)
+
+
+@step
+def learning_curve(runs: Path, output: Output = Path("metrics/learning_curve.json")) -> None:
+    """Mention accuracy on dev data, for pair scorers that have had each share of the model's labels."""
+    from ..evaluation.labels import learning_curve
+
+    _report(learning_curve(runs), output)
+
+
+@step
+def event_sheet(passages: Path, output: Output) -> None:
+    """Write the sheet on which to label the events of the passages that a JSONL file lists."""
+    import srsly
+
+    from ..pipeline.loading import base_pipeline
+    from ..training.event_sheets import write_sheet
+
+    nlp = base_pipeline()
+    nlp.add_pipe("event_extractor", config={"kinds": ["verb", "state"]})
+    records: Any = srsly.read_jsonl(passages)
+    write_sheet(records, nlp, output)
+
+
+@step
+def collect_event_labels(sheets: list[Path], output: Output) -> None:
+    """Turn the answered sheets of events into labels, as offsets."""
+    from ..formats.files import write_jsonl
+    from ..training.event_sheets import read_answers
+
+    write_jsonl(output, records := [record for folder in sheets for record in read_answers(folder)])
+    say(f"{len(records):,} passages, with {sum(len(record['events']) for record in records):,} events.")

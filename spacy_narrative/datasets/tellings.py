@@ -124,3 +124,28 @@ def _rows(path: Path, *columns: str) -> list[dict[str, str]]:
     if absent := [column for column in columns if column not in (rows.fieldnames or ())]:
         raise InputError.at(path, 1, f"has no column {absent[0]!r}. Get a fresh copy.")
     return list(rows)
+
+
+class Question(NamedTuple):
+    text: str
+    tale: str
+    section: tuple[int, int]
+    """The range of the tale that it is about."""
+    is_dev: bool
+
+
+def read_fairytale_questions(folder: Path) -> tuple[dict[str, list[str]], list[Question]]:
+    """FairytaleQA's val tales (Xu et al. 2022) in sections, and their questions of action that name one section.
+
+    A tale's text is its sections with a blank line between them. Every other tale, by name, is for development.
+    """
+    files = _files(folder, "data-by-train-split", "section-stories/val/*-story.csv")
+    tales = {path.name.removesuffix("-story.csv"): [row["text"] for row in _rows(path, "text")] for path in files}
+    questions, dev = [], _every_other(tales)
+    for name, sections in tales.items():
+        edges = list(accumulate((len(section) + 2 for section in sections), initial=0))
+        for row in _rows(files[0].parents[2] / f"questions/val/{name}-questions.csv", "question", "cor_section"):
+            if row["attribute1"] == "action" and row["cor_section"].strip().isdigit():
+                number = int(row["cor_section"])
+                questions.append(Question(row["question"], name, (edges[number - 1], edges[number]), name in dev))
+    return tales, questions

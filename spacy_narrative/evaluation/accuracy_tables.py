@@ -32,6 +32,7 @@ NOVELS = {
     "TheGambler": "The Gambler",
     "TheMysteriousAffairAtStyles": "The Mysterious Affair at Styles",
 }
+CORPORA = {"litbank": "LitBank", "grimm": "Grimm's tales", "fan_fiction": "Fan fiction"}
 _TITLES = {key: f"*{title}*" for key, title in NOVELS.items()}
 _SPEECH = {
     "all": "Speakers, all three novels",
@@ -69,11 +70,33 @@ _JUDGED = {
     "buried": "Story Cloze before 3,000 other words, %",
     "paragraphs": "A tale's or a plot's last paragraph, %",
 }
+_COMMONEST = "The commonest untold type, given the labels"
 _COLLECTION_ROWS = {
     ("tale_type", "test"): ("`similar`: tale type", {"tf_idf": "TF-IDF"}),
     ("alignment", "test"): ("`align`: F1", {"monotone": "Monotone dynamic programming"}),
     ("schemas", "test"): ("`schemas`: B-cubed F1", {"k_means": "k-means, count given", "lemma": "One step a lemma"}),
     ("phrases", "test"): ("`search`: precision at 10", {"tf_idf": "TF-IDF"}),
+    ("passages", "test"): ("`passages`: the right section", {"tf_idf": "TF-IDF"}),
+    ("next_event", "test"): (
+        "`next_events`: the first answer",
+        {"neighbours": "A vote of neighbours", "commonest": _COMMONEST},
+    ),
+    ("five_way", "test"): ("`next_events`: the five-way question", {"commonest": "The commonest verb"}),
+    ("missing_events", "test"): ("`missing_events`: among three answers", {"commonest": _COMMONEST}),
+}
+_TIMELINE_ROWS = {
+    "news_order": ("Order of events in news, %", "The text's order"),
+    "story_order": ("Order in everyday stories, %", "The text's order"),
+    "dates": ("Dates found, %", "Word lists for times"),
+    "date_precision": ("Dates given that are right, %", "Word lists for times"),
+    "cause": ("Causes, F1", "Words such as because"),
+    "scene_breaks": ("Scene breaks found, %", "As many, placed evenly"),
+}
+_HEAD_ROWS = {
+    "factuality": ("Factuality in UW and MEANTIME, r", "Rules"),
+    "time_and_place": ("Time and place, F1", "Word lists"),
+    "time": ("Time alone", "Word lists"),
+    "place": ("Place alone", "Word lists"),
 }
 
 
@@ -147,13 +170,40 @@ def _context_leads(load: Load) -> str:
 
 
 def _mentions(load: Load) -> str:
-    litbank, grimm = (load("mentions")[corpus] for corpus in ("litbank", "grimm"))
-    rows = {
-        "Mention accuracy, LitBank": list(litbank.values()),
-        "Mention accuracy, Grimm's tales": list(grimm.values()),
-        "CoNLL F1, LitBank (n counts passages)": [system["conll"] for system in litbank.values()],
-    }
-    return _side_by_side(_ACCURACY, [f'`"{name}"`' for name in litbank], rows)
+    figures = load("mentions")
+    rows = {f"Mention accuracy, {title}": list(figures[key].values()) for key, title in CORPORA.items()}
+    rows["CoNLL F1, LitBank (n counts passages)"] = [system["conll"] for system in figures["litbank"].values()]
+    return _side_by_side(_ACCURACY, [f'`"{name}"`' for name in figures["litbank"]], rows)
+
+
+def _spread(load: Load) -> str:
+    cells = [
+        [title, *(f"{100 * value:.1f}" for value in load("mentions")[key]["linker"]["spread"])]
+        for key, title in CORPORA.items()
+    ]
+    return table(["Mention accuracy of one text, in %", "Worst", "Median", "Best"], cells)
+
+
+def _books(load: Load) -> str:
+    rows = {label: [load("mentions")["books"][key]] for key, label in ({"all": "All three"} | _TITLES).items()}
+    return _side_by_side("Mentions in a whole novel", [_ACCURACY], rows)
+
+
+def _labels(load: Load) -> str:
+    corpora = {"litbank": "LitBank", "pdnc": "PDNC"}
+    cells = [
+        [title, *(with_n(load("labels")["agreement"][f"{key} {kind}"]) for kind in ("mentions", "speakers"))]
+        for key, title in corpora.items()
+    ]
+    return table(["Agreement with people, in % (95% interval)", "Mentions", "Speakers"], cells)
+
+
+def _against_baselines(rows: dict[str, tuple[str, str]], load: Load) -> str:
+    cells = [
+        [label, f"{one['model']['n']:,}", percent(one["model"]), f"{name}: {percent(one['baseline'])}"]
+        for (label, name), one in zip(rows.values(), map(load("timelines").get, rows))
+    ]
+    return table(["With 95% intervals", "n", "Ours", "Baseline"], cells)
 
 
 def _speakers(systems: dict[str, str], measures: Sequence[str], load: Load) -> str:
@@ -193,16 +243,19 @@ def _headline(load: Load) -> str:
     novels, grimm = (load("mentions")[corpus] for corpus in ("litbank", "grimm"))
     tales, fables = (load("collections")[measure]["test"] for measure in ("tale_type", "alignment"))
     speakers, judge, untrained = map(load, ("speakers", "judge_base", "judge_untrained"))
+    order, passages = load("timelines")["news_order"], load("collections")["passages"]["test"]
     rows = [
         ("Who did what: role F1 on fiction", load("reader_roles_fiction"), "Rules", load("events_roles_fiction")),
         ("Who is who: mentions in novels", novels["linker"], "No encoder", novels["characters"]),
         ("The same in Grimm's tales", grimm["linker"], "No encoder", grimm["characters"]),
         ("Who speaks, in three whole novels", speakers["linker"]["all"], "BookNLP", speakers["booknlp"]["all"]),
+        ("The order of events in news", order["model"], "The text's order", order["baseline"]),
         ("The right ending: Story Cloze", judge["cloze"], "Untrained", untrained["cloze"]),
         ("The same on CODAH, of four", judge["codah"], "Untrained", untrained["codah"]),
         ("Both of a flipped pair: PASTA", judge["pasta"], "Untrained", untrained["pasta"]),
         ("Coherence: r with people's ratings", judge["coherence"], "Untrained", untrained["coherence"]),
         ("The same plot: folktale types", tales["ours"], "TF-IDF", tales["tf_idf"]),
+        ("The passage that a question is about", passages["ours"], "TF-IDF", passages["tf_idf"]),
         ("Aligning fables: F1", fables["ours"], "In order only", fables["monotone"]),
     ]
     cells = [[label, with_n(ours), f"{name}: {percent(other).split()[0]}"] for label, ours, name, other in rows]
@@ -215,6 +268,11 @@ ACCURACY_TABLES: dict[str, Callable[[Load], str]] = {
     "realis": partial(_f_scores, _REALIS_ROWS),
     "pronouns": _pronouns,
     "mentions": _mentions,
+    "spread": _spread,
+    "books": _books,
+    "labels": _labels,
+    "timeline": partial(_against_baselines, _TIMELINE_ROWS),
+    "event-heads": partial(_against_baselines, _HEAD_ROWS),
     "speakers": partial(_speakers, _SPEAKER_SYSTEMS, list(_SPEECH)),
     "beside-booknlp": partial(_speakers, {"linker": "spacy_narrative", "booknlp": "BookNLP"}, ["all"]),
     "confidence": _confidence,

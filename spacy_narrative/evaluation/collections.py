@@ -13,6 +13,7 @@ from ..analysis.collection import Collection
 from ..analysis.results import Record
 from ..datasets import locate
 from ..datasets.tellings import FablePair, ScriptStory, read_fable_pairs, read_folktales, read_inscript
+from ..pipeline.loading import base_pipeline
 from .metrics import bootstrapped, f_score
 from .tellings import SPLITS, Outcome, split_accuracy, tale_type, tf_idf
 
@@ -24,11 +25,15 @@ _CACHE = Path("cache/collections")
 _HITS, _LEAST_COSINE = 10, 0.4
 
 
-def _collection(name: str, texts: Iterable[str]) -> Collection:
-    return Collection.build({str(number): text for number, text in enumerate(texts)}, path=_CACHE / name)
+def cached_collection(name: str, texts: Iterable[str]) -> Collection:
+    """None of these measures needs characters or a timeline."""
+    nlp = base_pipeline()
+    for component in ("event_extractor", "recontextualizer"):
+        nlp.add_pipe(component)
+    return Collection.build({str(number): text for number, text in enumerate(texts)}, nlp, path=_CACHE / name)
 
 
-def _by_split(systems: dict[str, list[Outcome]]) -> Figures:
+def by_split(systems: dict[str, list[Outcome]]) -> Figures:
     return {
         split: {name: split_accuracy(outcomes, is_dev) for name, outcomes in systems.items()}
         for split, is_dev in SPLITS.items()
@@ -37,12 +42,12 @@ def _by_split(systems: dict[str, list[Outcome]]) -> Figures:
 
 def tale_types() -> Figures:
     tales = read_folktales(locate.find("folktales/aat.csv"))
-    collection = _collection("folktales", texts := [tale.text for tale in tales])
+    collection = cached_collection("folktales", texts := [tale.text for tale in tales])
     nearest = (
         [tales[int(other.doc_id)].type for other in collection.similar(doc_id, 1)] for doc_id in collection.doc_ids
     )
     ours = [Outcome([tale.type] == types, tale.type, tale.is_dev) for tale, types in zip(tales, nearest)]
-    return _by_split({"ours": ours, "tf_idf": tale_type(tales, tf_idf().fit_transform(texts).toarray())})
+    return by_split({"ours": ours, "tf_idf": tale_type(tales, tf_idf().fit_transform(texts).toarray())})
 
 
 def _monotone(cosines: numpy.ndarray) -> list[tuple[int, int]]:
@@ -67,7 +72,7 @@ def _sentence_links(pair: FablePair, matches: Iterable[tuple[Record, Record]]) -
 
 def alignments() -> Figures:
     pairs = read_fable_pairs(locate.find("aesop"))
-    collection = _collection("fables", (side.text for pair in pairs for side in (pair.left, pair.right)))
+    collection = cached_collection("fables", (side.text for pair in pairs for side in (pair.left, pair.right)))
     links: dict[str, list[set[tuple[int, int]]]] = defaultdict(list)
     for pair, left, right in zip(pairs, collection.doc_ids[::2], collection.doc_ids[1::2]):
         ours, theirs = collection.events(left), collection.events(right)
@@ -106,9 +111,9 @@ def _place(event: Record) -> Place:
     return int(event["doc_id"]), event["start"]
 
 
-def _scripts() -> tuple[list[ScriptStory], Collection]:
+def scripts() -> tuple[list[ScriptStory], Collection]:
     stories = read_inscript(locate.find("inscript"))
-    return stories, _collection("inscript", (story.text for story in stories))
+    return stories, cached_collection("inscript", (story.text for story in stories))
 
 
 def _types(stories: Sequence[ScriptStory], is_kept: Callable[[ScriptStory], bool]) -> dict[Place, str]:
@@ -117,7 +122,7 @@ def _types(stories: Sequence[ScriptStory], is_kept: Callable[[ScriptStory], bool
 
 def schemas() -> Figures:
     """All the scenarios are clustered together, and each split is scored on its own."""
-    stories, collection = _scripts()
+    stories, collection = scripts()
     events = [event for doc_id in collection.doc_ids for event in collection.events(doc_id)]
     steps = (step for schema in collection.schemas(progress=True) for step in schema.steps)
     count = len({(story.scenario, kind) for story in stories for kind in story.types.values()})
@@ -137,7 +142,7 @@ def schemas() -> Figures:
 
 def phrases() -> Figures:
     """A type's own name is the phrase, as "turn water on". Of the first ten typed events, the share with that type."""
-    stories, collection = _scripts()
+    stories, collection = scripts()
     events = [event for doc_id in collection.doc_ids for event in collection.events(doc_id)]
     types, texts = _types(stories, lambda story: True), [f"{event['lemma']} {event['sentence']}" for event in events]
     words, outcomes = tf_idf().fit(texts), defaultdict[str, list[Outcome]](list)
@@ -146,11 +151,14 @@ def phrases() -> Figures:
     for name, is_dev in (key for key, count in counts.items() if count >= _HITS):
         phrase = name.replace("_", " ").replace("/", " or ")
         order = numpy.argsort(-(table @ words.transform([phrase]).T).toarray()[:, 0], kind="stable")
-        found = {"ours": [hit.event for hit in collection.search(phrase, 1000)], "tf_idf": [events[i] for i in order]}
+        found = {
+            "ours": [hit.event for hit in collection.search(phrase, 1000, min_score=-1)],
+            "tf_idf": [events[i] for i in order],
+        }
         for system, ranked in found.items():
             typed = [types[place] for place in map(_place, ranked) if place in types][:_HITS]
             outcomes[system] += [Outcome(typed[i : i + 1] == [name], name, is_dev) for i in range(_HITS)]
-    return _by_split(outcomes)
+    return by_split(outcomes)
 
 
 def evaluate_collections() -> dict[str, Figures]:

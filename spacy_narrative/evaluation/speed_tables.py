@@ -65,29 +65,38 @@ def _other_speed(load: Load) -> str:
     return table(["Measurement", "Result"], rows)
 
 
+def _page_times(page: dict[str, float]) -> str:
+    clicks = f"{page['click_ms']:.0f} ms (median of 9), and {page['slowest_click_ms']:.0f} ms at most"
+    return f"opens in {page['open_seconds']:.1f} s; a click takes {clicks}"
+
+
 def _scale(load: Load) -> str:
     run = load("performance")
-    linker, saved, book, search, aligned, schemas = (
-        run[key] for key in ("linker", "saved_reading", "moby_dick", "search", "alignment", "schemas")
+    linker, saved, book, search, aligned, schemas, plots = (
+        run[key]
+        for key in ("linker", "saved_reading", "moby_dick", "search", "alignment", "schemas", "collection_page")
     )
     rows = {
         "Parser, events and characters on two thirds of *Alice*, in a user's pipeline, against the parser alone": (
             f"{linker['pipeline']:.2f}x the time"
         ),
         "The same in the pipeline of the commands, which has no parser": f"{linker['command']:.2f}x the time",
+        "The event heads and `event_linker` in that pipeline, against the same with neither": (
+            f"{run['timeline']['ratio']:.2f}x the time"
+        ),
         f"`network` on a saved reading of *Hard Times* ({saved['words']:,} words), with Python's start": (
             f"{saved['plain']:.0f} s; {saved['corrections']:.0f} s with 100 corrections, and {saved['both']:.0f} s "
             f"with an edited cast too. Reading and saving it took {saved['reading']:.0f} s"
         ),
         "`render --no-vectors` on *Moby Dick*": f"{book['seconds'] / 60:.0f} minutes, {book['gigabytes']:.2f} GB",
-        f"That page, of {book['megabytes']:.0f} MB, in Chromium": (
-            f"opens in {book['open_seconds']:.1f} s; a click takes {book['click_ms']:.0f} ms (median of 9), and "
-            f"{book['slowest_click_ms']:.0f} ms at most"
-        ),
+        f"That page, of {book['megabytes']:.0f} MB, in Chromium": _page_times(book),
         "Two endings of a story of 3,000 words, against one of 300": f"{run['long_story']['ratio']:.1f}x the time",
         f"`search` by an event among {search['events']:,} (blends of real vectors), median of {search['n']}": (
             f"{search['ms']:.0f} ms, recall at 10 of {search['recall']:.3f}, {search['gigabytes']:.2f} GB"
         ),
+        "The same by a phrase, with its encoding": f"{search['phrase_ms']:.0f} ms",
+        "`passages` there": f"{search['passages_ms']:.0f} ms, after {search['index_seconds']:.0f} s for the first",
+        f"The page of {plots['n']:,} film plots, of {plots['megabytes']:.0f} MB, in Chromium": _page_times(plots),
         f"Aligning the vectors of two tellings of {aligned['events']:,} events": (
             f"{aligned['seconds']:.0f} s, {aligned['gigabytes']:.2f} GB"
         ),

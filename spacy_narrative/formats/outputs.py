@@ -11,7 +11,8 @@ from .sources import STDIN, Source, open_source
 MANIFEST = "collection.json"
 _ID = rb'(?:-?\d+|"(?:[^"\\]|\\.)*")'
 _OUTPUT_START = re.compile(
-    rb'\{"format": \d+, (?:"doc_id": %b, "(?:lemma|speaker|source|id|kind)"|"id": \d+, "name"|"(?:rank|left|schema)"): '
+    rb'\{"format": \d+, (?:"doc_id": %b, "(?:lemma|speaker|source|id|kind|date)"'
+    rb'|"id": \d+, "name"|"(?:rank|left|schema)"): '
     rb'|\{"id": %b, "scores": \[[^\]]*\], "best": \d+(?:\}|, "(?:explanation|plausibility)": )'  # score
     rb'|\{"id": %b, "coherence": '  # score --coherence
     rb'|\{\s*"format": \d+,\s*"scorer": |InputStoryid,AnswerRightEnding\n'  # evaluate
@@ -20,7 +21,8 @@ _OUTPUT_START = re.compile(
 )
 # The first columns of the tables of events, quotes, networks, reviews, casts, and a collection's results.
 _OUTPUT_COLUMNS = re.compile(
-    r"format,(?:doc_id,(?:lemma,kind|speaker|source|kind,start)|(?:doc_id,)?id,(?:doc_id,)?name,aliases|rank|left|schema),"
+    r"format,(?:doc_id,(?:lemma,kind|date,time_rank|speaker|source|kind,start)"
+    r"|(?:doc_id,)?id,(?:doc_id,)?name,aliases|rank|left|schema),"
 )
 
 

@@ -94,6 +94,9 @@ def test_schemas_have_their_steps_in_order(collection):
     assert meal.support == 4 and [verb for verb in verbs if verb in ("order", "eat", "pay")] == ["order", "eat", "pay"]
     step = meal.steps[verbs.index("pay")]
     assert (step.label, step.support, step.participants["patients"]) == ("pay bill", 4, ["bill"])
+    assert (
+        set(meal.stories) == {hit.doc_id for one in meal.steps for hit in one.hits} == {f"meal-{i}" for i in range(4)}
+    )
 
 
 def test_the_stored_form_is_open_and_gives_the_same(collection, folder, nlp):
@@ -173,7 +176,10 @@ def test_the_align_and_map_commands(folder, saved, tmp_path):
     result = cli("align", saved(FOX, "a.txt"), saved(RAVEN, "b.txt"), "--output", tmp_path / "matches.csv")
     rows = pandas.read_csv(tmp_path / "matches.csv")
     assert "flatter" in result.stdout and "flattered" in [RAVEN[a:b] for a, b in zip(rows.right_start, rows.right_end)]
-    assert cli("map", folder).stdout.count("<circle") == len(TEXTS) - 1
+    assert cli("map", folder).stdout.count('"point":') == len(TEXTS) - 1
+    result = cli("differences", tmp_path / "a.txt", tmp_path / "b.txt", "--output", tmp_path / "differences.csv")
+    [row] = pandas.read_csv(tmp_path / "differences.csv").query("difference == 'right only'").itertuples()
+    assert RAVEN[int(row.right_start) : int(row.right_end)] == "Taxes rose in the capital." and "raven" in result.stdout
 
 
 def test_mistakes_get_advice(folder, collection, tmp_path):

@@ -18,7 +18,7 @@ from spacy_narrative.analysis import indexing, nearest
 from spacy_narrative.export import journal, run
 from spacy_narrative.export.annotator import Result, Task
 from spacy_narrative.formats import collection_folder, files
-from spacy_narrative.formats.collection import text_digest
+from spacy_narrative.formats.collection import text_digest, text_row
 
 
 def vectors_of(words):
@@ -45,6 +45,7 @@ class WordsAsEvents:
                 **labels,
                 "digest": text_digest(document.text),
                 "weights": self.weights,
+                "text": text_row(document),
                 "events": [{**event, "lemma": word} for word in words],
                 "vectors": vectors_of(words) if words else None,
                 "story_vector": vectors_of(words)[0] if words else None,
@@ -68,6 +69,7 @@ def texts(folder="c"):
         words = [event["lemma"] for event in collection.events(doc_id) if event["doc_id"] == doc_id]
         assert collection.vectors(doc_id).tolist() == vectors_of(words).tolist()
         found[doc_id] = " ".join(words)
+        assert collection.text(doc_id) == found[doc_id]
     return found
 
 
@@ -142,11 +144,11 @@ def test_a_reader_that_a_writer_overtakes_reads_the_new_collection(monkeypatch):
 
     def overtaken(*arguments):
         monkeypatch.setattr(collection_folder, "_read_files", read_files)
-        Collection.build({"b": "sat"}, path="c")
+        Collection.build({"a": "sat"}, path="c", replace=True)
         return read_files(*arguments)
 
     monkeypatch.setattr(collection_folder, "_read_files", overtaken)
-    assert texts() == {"a": "ran", "b": "sat"}
+    assert texts() == {"a": "sat"}
 
 
 def states_during(work, root):
@@ -206,9 +208,24 @@ def test_only_the_manifest_is_replaced_and_other_files_stay(monkeypatch):
     monkeypatch.setattr(os, "rename", None)
     monkeypatch.setattr(os, "replace", lambda old, new: replaced.append(Path(new).name) or replace(old, new))
     Collection.build({"b": "sat"}, path="c")
-    parts = files.read_json(Path("c/collection.json"))["files"].values()
+    manifest = files.read_json(Path("c/collection.json"))
+    parts = [manifest["axes"], *(name for segment in manifest["segments"] for name in segment.values())]
     assert replaced == ["collection.json"] and set(os.listdir("c")) == {"collection.json", "notes.txt", *parts}
-    assert {Path("c", name).stat().st_mode & 0o777 for name in parts} == {0o600}
+    assert {Path("c", name).stat().st_mode & 0o777 for name in manifest["segments"][-1].values()} == {0o600}
+
+
+def test_an_addition_leaves_the_files_of_the_rest_as_they_are():
+    Collection.build({"a": "ran", "b": "sat"}, path="c")
+    before = {path: path.stat().st_ino for path in Path("c").iterdir() if path.name != "collection.json"}
+    Collection.build({"c": "won"}, path="c")
+    assert cli("remove", "c", "c").exit_code == 0
+    assert {path: path.stat().st_ino for path in before} == before and texts() == {"a": "ran", "b": "sat"}
+
+
+def test_many_additions_are_joined_into_few_files():
+    for number in range(45):
+        Collection.build({str(number): "ran far"[: 3 + 4 * (number % 2)]}, path="c")
+    assert list(texts()) == list(map(str, range(45))) and len(Collection.from_disk("c").data.segments) <= 32
 
 
 def test_a_large_collections_sketch_follows_its_changes(monkeypatch):

@@ -6,9 +6,10 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
 
 from spacy_narrative.analysis import nearest
-from spacy_narrative.analysis.alignment import matched_rows
+from spacy_narrative.analysis.alignment import Side, matched_rows
 from spacy_narrative.analysis.clustering import average_link
 from spacy_narrative.evaluation.collections import b_cubed
+from spacy_narrative.formats.collection import CollectionData, Segment
 
 seeds = st.integers(0, 10_000)
 
@@ -33,18 +34,19 @@ def test_copies_cluster_together(seed, count, copies):
 @given(seeds, st.integers(8, 60), st.data())
 def test_an_excerpt_aligns_to_its_place(seed, count, data):
     rows, start = vectors(seed, count, 256), data.draw(st.integers(0, count - 5))
-    left, right, _ = matched_rows((rows, numpy.arange(count)), (rows[start : start + 5], numpy.arange(5)))
+    sides = (Side(own, numpy.arange(len(own)), [""] * len(own)) for own in (rows, rows[start : start + 5]))
+    left, right, *_ = matched_rows(*sides)
     assert (left.tolist(), right.tolist()) == (list(range(start, start + 5)), list(range(5)))
 
 
-def test_the_first_pass_keeps_the_nearest():
+def test_the_first_pass_keeps_the_nearest(monkeypatch):
+    monkeypatch.setattr(nearest, "EXACT_UP_TO", 0)
     rows = vectors(0, 6000, 300).astype("float16")
-    axes, sketch = nearest.sketch_of(rows)
+    exact = CollectionData(segments=(Segment(vectors=rows[:2500]), Segment(vectors=rows[2500:])))
+    assert len((sketched := nearest.with_sketch(exact)).sketch) == 6000
     for allowed in (None, numpy.arange(0, 6000, 2)):
-        kept, pool = nearest.candidates(axes, sketch, rows[10].astype("float32"), 10, allowed), slice(None, None, 2)
-        scores = nearest.product(rows if allowed is None else rows[pool], rows[10].astype("float32"))
-        best = nearest.best_places(scores, 10) * (1 if allowed is None else 2)
-        assert len(kept) == 2000 and set(best) <= set(kept)
+        found, wanted = (nearest.nearest_events(data, rows[10], 10, allowed)[0] for data in (sketched, exact))
+        assert found.tolist() == wanted.tolist()
 
 
 def test_b_cubed_counts_an_event_in_no_step_alone():

@@ -7,7 +7,7 @@ import numpy
 import pytest
 from pyarrow import parquet
 
-from spacy_narrative import Collection, NarrativeError
+from spacy_narrative import Collection, NarrativeError, render
 from spacy_narrative.models.weights import versioned
 
 STORED = Path(__file__).parent / "v2" / "collection"
@@ -20,13 +20,16 @@ def test_it_opens_whole():
     assert collection.doc_ids == IDS and [event["lemma"] for event in events] == ["steal", "praise", "ride", "betray"]
     assert events[-1]["meta"] == {"year": 1901}
     for event, stored in zip(events, parquet.read_table(STORED / "events.parquet").to_pylist()):
+        for role in (role for name in ("agents", "patients") for role in event[name]):
+            assert role.pop("character_confidence") is None
         assert {name: event[name] for name in stored} == {**stored, "meta": event["meta"]}
     assert numpy.array_equal(collection.vectors(IDS[1]), numpy.load(STORED / "vectors.npy")[2:])
 
 
-def test_its_weights_are_those_that_ship():
+def test_it_knows_its_weights():
     data = Collection.from_disk(STORED).data
-    assert data.weights == {"recontextualizer": versioned("story"), "event_extractor": versioned("reader")}
+    assert data.weights == {"recontextualizer": versioned("story"), "event_extractor": "reader@601fbdb29c5d"}
+    data.check_weights({"event_extractor": versioned("reader")})
     with pytest.raises(NarrativeError, match="'reader', and the new events with 'events'"):
         data.check_weights({"event_extractor": versioned("events")})
 
@@ -53,3 +56,14 @@ def test_it_takes_additions(tmp_path):
         "new",
         IDS[0],
     ]
+
+
+def test_what_needs_the_texts_says_how_to_add_them(tmp_path):
+    collection = Collection.from_disk(folder := shutil.copytree(STORED, tmp_path / "c"))
+    for ask in (lambda: collection.text(IDS[0]), lambda: collection.passages("crow")):
+        with pytest.raises(NarrativeError, match="Run `spacy narrative index` on the same files"):
+            ask()
+    assert collection.hit(0).context is None and "crow" in render(collection)
+    text = " ".join(dict.fromkeys(event["sentence"].strip() for event in collection.events(IDS[0])))
+    collection.add({IDS[0]: text}, path=folder)
+    assert Collection.from_disk(folder).text(IDS[0]) == text and len(collection) == len(IDS)

@@ -17,12 +17,23 @@ def stored_doc(vocab):
     return next(DocBin().from_disk(STORED / "book.spacy").get_docs(vocab))
 
 
+def without_new_fields(found, expected):
+    """Which must be empty."""
+    if isinstance(found, dict):
+        assert not any(found[key] for key in found.keys() - expected.keys())
+        return {key: without_new_fields(found[key], value) for key, value in expected.items()}
+    if isinstance(found, list):
+        return [without_new_fields(*pair) for pair in zip(found, expected, strict=True)]
+    return found
+
+
 def test_a_docbin_gives_what_it_gave():
     doc = stored_doc(spacy.blank("en").vocab)
     for copy in (doc, Doc(doc.vocab).from_bytes(doc.to_bytes())):
         views = {"events": copy._.events, "characters": copy._.characters, "quotes": get_quotes(copy)}
         found = {name: [view.to_dict() for view in values] for name, values in views.items()}
-        assert found | {"chapters": [[one.label_, one.start, one.end] for one in get_chapters(copy)]} == EXPECTED
+        found["chapters"] = [[one.label_, one.start, one.end] for one in get_chapters(copy)]
+        assert without_new_fields(found, EXPECTED) == EXPECTED
     assert {row["name"] for row in cast_rows([doc])} == {"Hester Vale", "Tom", "Mr. Croft", "narrator"}
 
 

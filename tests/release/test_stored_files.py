@@ -68,7 +68,7 @@ def test_a_docbin_opens():
     assert doc._.characters[0].roles == ["agent", "agent"] and doc._.ending_scores[0] == pytest.approx(0.257277)
 
 
-LATER_FIELDS = ("time", "place", "complement", "source", "content", "weights")
+LATER_FIELDS = ("time", "place", "complement", "source", "content", "weights", "status", "factuality")
 
 
 def _docbin_rows(path):
