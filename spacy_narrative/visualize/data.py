@@ -1,16 +1,20 @@
 """What the page's script knows of a Doc, as plain data. Events, sentences and chapters go by their numbers."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import Any
 
 import numpy
 from spacy.tokens import Doc, Span
 
 from ..analysis.network import character_network
-from ..annotations.views import Event, get_chapters, get_character, get_characters, get_quotes
+from ..annotations.roster import mention_of
+from ..annotations.timeline import get_scenes
+from ..annotations.views import Event, get_chapters, get_characters, span_within
 from ..export.characters import CAST_COLUMNS, cast_rows
 from ..extraction.text.marks import plain_text
 from ..extraction.text.sentences import sentences_of
+from .decisions import Decisions
 
 _SIMILAR, _ATTENDED = 5, 5
 _ROWS_AT_ONCE = 512
@@ -39,19 +43,36 @@ def most_similar(events: list[Event], sentences: numpy.ndarray) -> list[list[tup
     return nearest
 
 
-def _role(role: str, span: Span) -> tuple[str, str, int | None]:
-    character = get_character(span)
-    return role, plain_text(span.text), character.id if character else None
+def _role(role: str, span: Span, decisions: Decisions) -> tuple[str, str, int | None]:
+    """With the number of its mention."""
+    mention = mention_of(span)
+    head = span_within(span.doc, mention.offset, mention.record["span"]).root.i if mention else -1
+    return role, plain_text(span.text), decisions.mention_at.get(head)
 
 
-def _event_data(event: Event, sentence: Span, numbers: dict[Event, int]) -> dict[str, Any]:
+def _words(span: Span | None) -> str | None:
+    return None if span is None else " ".join(plain_text(span.text).split())
+
+
+def _timing(event: Event, numbers: dict[Event, int]) -> dict[str, Any]:
+    """Only what it has."""
+    fields = {"claim": event.status, "rank": event.time_rank, "date": event.date, "source": _words(event.source)}
+    fields |= {"time": _words(event.time), "place": _words(event.place)}
+    return {name: value for name, value in fields.items() if value is not None} | (
+        {"causes": [numbers[cause] for cause in causes]} if (causes := event.causes) else {}
+    )
+
+
+def _event_data(event: Event, sentence: Span, numbers: dict[Event, int], decisions: Decisions) -> dict[str, Any]:
     roles = [*(("agent", span) for span in event.agents), *(("patient", span) for span in event.patients)]
     status = {"negated": event.negated, "unreal": not event.realis, "passive": event.passive, "quoted": event.quoted}
     before = sentence.doc[sentence.start : event.predicate.i].text_with_ws
     return {
+        **_timing(event, numbers),
+        "quote": decisions.quote_at.get(event.predicate.i),
         "label": repr(event),
         "lemma": event.lemma,
-        "roles": [_role(role, span) for role, span in (*roles, *event.obliques)],
+        "roles": [_role(role, span, decisions) for role, span in (*roles, *event.obliques)],
         "status": [name for name, applies in status.items() if applies],
         # Where its verb stands in its sentence, as JavaScript counts.
         "at": len(" ".join(f"{before}x".split()).encode("utf-16-le", "replace")) // 2 - 1,
@@ -74,28 +95,41 @@ def _character_data(doc: Doc, numbers: dict[Event, int]) -> list[dict[str, Any]]
     ]
 
 
-def page_data(doc: Doc, events: list[Event]) -> dict[str, Any]:
-    numbers = {event: number for number, event in enumerate(events)}
-    sentences, chapters, quotes = (
-        list(sentences_of(doc)),
-        get_chapters(doc),
-        [quote.to_dict() for quote in get_quotes(doc)],
-    )
-    sentence_starts, chapter_starts = ([span.start for span in spans] for spans in (sentences, chapters))
-    quote_starts, described = [quote["start"] for quote in quotes], []
-    sentence_numbers = numpy.searchsorted(sentence_starts, [event.predicate.i for event in events], side="right") - 1
-    for event, sentence, similar in zip(events, sentence_numbers.tolist(), most_similar(events, sentence_numbers)):
-        word = event.predicate
-        quote = bisect_right(quote_starts, word.idx) - 1
-        is_spoken = quote >= 0 and word.idx < quotes[quote]["end"]
-        situation = {"sentence": sentence, "speaker": quotes[quote]["speaker_id"] if is_spoken else None}
-        described.append({**_event_data(event, sentences[sentence], numbers), **situation, "similar": similar})
+def _scene_data(doc: Doc, blocks: Sequence[int]) -> list[dict[str, Any]]:
+    return [
+        {
+            **{"block": bisect_right(blocks, scene.span.start) - 1, "opening": _words(scene.span[:12])},
+            **{
+                "time": _words(scene.time),
+                "place": _words(scene.place),
+                "people": [who.id for who in scene.characters],
+            },
+        }
+        for scene in get_scenes(doc)
+    ]
+
+
+def page_data(doc: Doc, events: list[Event], decisions: Decisions, blocks: Sequence[int]) -> dict[str, Any]:
+    """`blocks` has the first word of each paragraph or heading on the page."""
+    numbers, sentences = {event: number for number, event in enumerate(events)}, list(sentences_of(doc))
+    sentence_starts, chapter_starts = ([span.start for span in spans] for spans in (sentences, get_chapters(doc)))
+    places = numpy.searchsorted(sentence_starts, [event.predicate.i for event in events], side="right") - 1
+    described = [
+        {**_event_data(event, sentences[place], numbers, decisions), "sentence": place, "similar": similar}
+        for event, place, similar in zip(events, places.tolist(), most_similar(events, places))
+    ]
+    firsts = (next((word.i for word in one if not word.is_space), one.start) for one in sentences)
     ties = character_network(doc).edges(data=True)
     return {
         "events": described,
-        "sentences": [(" ".join(s.text.split()), bisect_right(chapter_starts, s.start) - 1) for s in sentences],
-        "chapters": [chapter.label_ for chapter in chapters],
+        "sentences": [
+            (" ".join(one.text.split()), *(bisect_right(starts, first) - 1 for starts in (chapter_starts, blocks)))
+            for one, first in zip(sentences, firsts)
+        ],
+        "chapters": [chapter.label_ for chapter in get_chapters(doc)],
         "characters": _character_data(doc, numbers),
         "ties": [(source, target, tie["speaks_to"], tie["acts_on"]) for source, target, tie in ties],
+        "scenes": _scene_data(doc, blocks),
         "castColumns": CAST_COLUMNS,
+        **decisions.to_dict(),
     }

@@ -23,7 +23,7 @@ def _page(shown: Any, title: str | None) -> str:
 
 
 def render(docs: Any, *, title: str | None = None, jupyter: bool | None = None) -> str | None:
-    """Draw a Doc or several, a `Collection` as a map, or what `align` or a collection's methods give.
+    """Draw a Doc or several, a `Collection`, or what `align`, `differences` or a collection's methods give.
 
     In a notebook this shows the page inline, as displaCy does. Elsewhere, or with `jupyter=False`, it returns
     the page's HTML.

@@ -7,8 +7,9 @@ from itertools import groupby
 
 from spacy.tokens import Doc, Token
 
-from ..annotations.views import Event, get_chapters, get_characters, get_quotes
+from ..annotations.views import Event, get_chapters, get_characters
 from ..extraction.text.layout import printed_blocks
+from .decisions import Decisions
 
 _ROLES = ("agent", "patient", "oblique")
 
@@ -19,7 +20,7 @@ def spaced(token: Token, html: str) -> str:
 
 
 class Markup:
-    def __init__(self, doc: Doc, events: list[Event]) -> None:
+    def __init__(self, doc: Doc, events: list[Event], decisions: Decisions) -> None:
         self.doc, self.events = doc, {event.predicate.i: (number, event) for number, event in enumerate(events)}
         self.roles: dict[int, dict[int, str]] = defaultdict(dict)
         for number, event in enumerate(events):
@@ -27,9 +28,9 @@ class Markup:
             for role, spans in (("oblique", obliques), ("patient", event.patients), ("agent", event.agents)):
                 for span in spans:
                     self.roles[span.root.i][number] = role
-        self.mentions = {span.root.i: character for character in get_characters(doc) for span in character.mentions}
-        self.quotes = list(get_quotes(doc))
-        self.quote_at = {word.i: number for number, quote in enumerate(self.quotes) for word in quote.span}
+        self.decisions, self.names = decisions, {one.id: escape(one.name) for one in get_characters(doc)}
+        self.starts: list[int] = []
+        """The first word of each block that has been given."""
         self.chapters = {chapter.start: number for number, chapter in enumerate(get_chapters(doc))}
 
     def word(self, token: Token) -> str:
@@ -40,20 +41,24 @@ class Markup:
             html = f'<span class="event{status}" data-event="{number}" role="button" tabindex="-1">{html}</span>'
         if roles := self.roles.get(token.i):
             traits += f' class="{min(roles.values(), key=_ROLES.index)}" data-of="{" ".join(map(str, roles))}"'
-        if (character := self.mentions.get(token.i)) is not None:
-            traits += f' data-who="{character.id}" title="{escape(character.name)}"'
+        if (number := self.decisions.mention_at.get(token.i, -1)) >= 0:
+            who = self.decisions.rows[number]["who"]
+            traits += f' data-who="{who}" title="{self.names[who]}"{self.decided(number)}'
         return spaced(token, f"<span{traits}>{html}</span>" if traits else html)
 
+    def decided(self, number: int) -> str:
+        return f' data-decision="{number}"' + " data-doubtful" * self.decisions.is_doubtful(number)
+
     def speech(self, number: int, html: str) -> str:
-        fields = self.quotes[number].to_dict()
-        speaker = fields["speaker"] or "unknown speaker"
-        title = " to ".join(filter(None, (speaker, ", ".join(fields["addressees"]))))
-        traits = f'data-speaker="{fields["speaker_id"]}" data-name="{escape(speaker)}" title="{escape(title)}"'
-        return f'<span class="quote" {traits}>{html}</span>'
+        row = self.decisions.rows[number]
+        speaker = self.names.get(row["who"], "unknown speaker")
+        title = " to ".join(filter(None, (speaker, ", ".join(self.names[who] for who in row["to"]))))
+        return f'<span class="quote" data-name="{speaker}" title="{title}"{self.decided(number)}>{html}</span>'
 
     def blocks(self) -> Iterator[str]:
         for tokens, is_heading in printed_blocks(self.doc):
-            runs = groupby(tokens, lambda token: self.quote_at.get(token.i))
+            self.starts.append(tokens[0].i if tokens else max(self.starts, default=0))
+            runs = groupby(tokens, lambda token: self.decisions.quote_at.get(token.i))
             parts = ((number, "".join(map(self.word, run))) for number, run in runs)
             html = "".join(html if number is None else self.speech(number, html) for number, html in parts)
             chapter = next((self.chapters[token.i] for token in tokens if token.i in self.chapters), None)

@@ -9,10 +9,26 @@ from spacy.tokens import Doc
 from ..annotations.views import get_events
 from . import verdicts
 from .data import page_data
+from .decisions import Decisions
 from .markup import Markup
 from .shell import data_element, whole_page
 
-_ASSETS = ("page.css", "dom.js", "cast.js", "event.js", "people.js", "lanes.js", "search.js", "reader.js")
+_ASSETS = (
+    *(
+        "controls.css",
+        "page.css",
+        "dom.js",
+        "words.js",
+        "excerpt.js",
+        "cast.js",
+        "edits.js",
+        "correct.js",
+        "event.js",
+        "people.js",
+        "scenes.js",
+    ),
+    *("lanes.js", "search.js", "place.js", "keys.js", "reader.js", "stories.js"),
+)
 
 
 def _place(number: int, count: int) -> str:
@@ -24,8 +40,13 @@ def _place(number: int, count: int) -> str:
 def render_page(docs: Sequence[Doc], titles: Sequence[str]) -> str:
     template, articles = (files(__package__) / "static" / "article.html").read_text(encoding="utf-8"), []
     for number, (doc, title) in enumerate(zip(docs, titles), 1):
-        events = list(get_events(doc))
-        parts = {"text": "".join(Markup(doc, events).blocks()), "data": data_element(page_data(doc, events))}
+        markup = Markup(doc, events := get_events(doc), decisions := Decisions(doc))
+        parts = {
+            "text": "".join(markup.blocks()),
+            "data": data_element(page_data(doc, events, decisions, markup.starts)),
+        }
         parts |= {"verdicts": verdicts.endings(doc) + verdicts.coherence(doc), "place": _place(number, len(docs))}
         articles.append(template.format(title=escape(title), **parts))
-    return whole_page(titles[0] if len(titles) == 1 else "Stories", "".join(articles), _ASSETS)
+    return whole_page(
+        titles[0] if len(titles) == 1 else "Stories", verdicts.overview(docs, titles) + "".join(articles), _ASSETS
+    )

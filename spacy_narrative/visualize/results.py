@@ -4,18 +4,24 @@ from typing import Any
 
 from ..analysis.alignment import Alignment
 from ..analysis.collection import Collection
-from ..analysis.results import Hit, Match, Schema, Similar
+from ..analysis.differences import Differences, differences
+from ..analysis.results import Hit, Inference, Match, Passage, RecurringCharacter, Schema, Similar
 from ..annotations.views import Event
 from ..errors import InputError
 from . import pictures
-from .tellings import alignment_page
+from .collection import collection_page
+from .tellings import alignment_page, differences_page
 
 
 def result_page(result: Any, title: str | None) -> str:
     if isinstance(result, Collection):
-        return pictures.map_page(result, title or "A map of the collection")
+        return collection_page(result, title or "The collection")
+    if isinstance(result, Differences):
+        return differences_page(result, title or "Two tellings")
     if isinstance(result, Alignment):
-        return alignment_page(result, (result.left, result.right), title or "Two tellings")
+        return alignment_page(
+            result, (result.left, result.right), title or "Two tellings", differences(result.left, result.right)
+        )
     items = result if isinstance(result, list) else [result]
     kinds = set(map(type, items))
     if kinds == {Match} and isinstance(items[0].left, Event):
@@ -23,6 +29,9 @@ def result_page(result: Any, title: str | None) -> str:
         return alignment_page(items, tellings, title or "Two tellings")
     pages: dict[type, tuple[Any, str]] = {
         Hit: (pictures.hits_page, "Events"),
+        Inference: (pictures.hits_page, "Events"),
+        Passage: (pictures.passages_page, "Passages"),
+        RecurringCharacter: (pictures.characters_page, "Who recurs"),
         Match: (pictures.pairs_page, "Two tellings"),
         Similar: (pictures.similar_page, "Similar stories"),
         Schema: (pictures.schemas_page, "Schemas"),

@@ -1,5 +1,6 @@
 """What `ending_scorer` has set, as HTML: the endings, and coherence along the story."""
 
+from collections.abc import Sequence
 from html import escape
 
 from spacy.tokens import Doc
@@ -21,19 +22,47 @@ def _sentences(doc: Doc) -> list[str]:
     return [escape(tidy.source_span(sentence).text) for sentence in tidy.sentences]
 
 
+def _scores(doc: Doc) -> list[float]:
+    return list(doc.user_data.get(storage.doc_key("ending_scores")) or ())
+
+
+def overview(docs: Sequence[Doc], titles: Sequence[str]) -> str:
+    """Of several stories with endings: each one's verdict beside its label."""
+    rows, outcomes = [], []
+    for number, (doc, title) in enumerate(zip(docs, titles), 1):
+        if scores := _scores(doc):
+            best, label = scores.index(max(scores)), doc._.ending_label
+            outcomes += [] if label is None else [best == label]
+            verdict = "" if label is None else "agrees" if best == label else '<span class="badge">differs</span>'
+            cells = [
+                f'<a href="#story={number}">{escape(title)}</a>',
+                f"{escape(doc._.endings[best])} ({scores[best]:.0%})",
+            ]
+            cells += ["" if label is None else escape(doc._.endings[label]), verdict]
+            rows.append(f"<tr>{''.join(f'<td>{cell}</td>' for cell in cells)}</tr>")
+    if len(rows) < 2:
+        return ""
+    header = "".join(f"<th>{name}</th>" for name in ("Story", "The judge's choice", "Labelled as right", "Verdict"))
+    note = f" The judge agrees with {sum(outcomes):,} of the {len(outcomes):,} labels." if outcomes else ""
+    table = f"<table><thead><tr>{header}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
+    head = f'<h1>All the stories</h1><p class="note">{len(rows):,} stories.{note}</p>'
+    return f'<section class="overview">{head}{table}</section>'
+
+
 def endings(doc: Doc) -> str:
-    if not (scores := doc.user_data.get(storage.doc_key("ending_scores"))):
+    if not (scores := _scores(doc)):
         return ""
     moves, alone, items = list(zip(_sentences(doc), doc._.ending_explanation)), get_ending_plausibility(doc), []
     for i, (ending, score) in enumerate(zip(doc._.endings, scores)):
         strongest = sorted(((shifts[i], text) for text, shifts in moves), key=lambda move: -abs(move[0]))[:_MOVES_SHOWN]
         reasons = "".join(f"<li><b>{100 * move:+.1f} points</b> {text}</li>" for move, text in strongest)
-        badge = ' <span class="badge">labelled as right</span>' * (i == doc._.ending_label)
+        badge = ' <span class="badge chosen">the judge\'s choice</span>' * (i == scores.index(max(scores)))
+        badge += ' <span class="badge">labelled as right</span>' * (i == doc._.ending_label)
         plausible = f' <span class="note">Judged alone, {alone[i]:.0%} plausible.</span>' if alone[i:] else ""
         line = f"<b>{score:.1%}</b> {escape(ending)}{badge}{plausible}"
         items.append(f'<li>{line}{bar(score)}<ul class="moves">{reasons}</ul></li>')
     note = f'<p class="note">The endings share 100% between them.{_POINTS if moves else ""}</p>'
-    return f'<div class="verdict endings" tabindex="0"><h2>Endings</h2>{note}<ul>{"".join(items)}</ul></div>'
+    return f'<div class="verdict endings"><h2>Endings</h2>{note}<ul>{"".join(items)}</ul></div>'
 
 
 def coherence(doc: Doc) -> str:
@@ -45,4 +74,4 @@ def coherence(doc: Doc) -> str:
         for text, score in zip(_sentences(doc)[1:], get_sentence_coherence(doc))
     )
     note = '<p class="note">How likely each sentence is to follow from those before it.</p>'
-    return f'<div class="verdict coherence" tabindex="0"><h2>Coherence: {whole:.2f}</h2>{note}<ul>{items}</ul></div>'
+    return f'<div class="verdict coherence"><h2>Coherence: {whole:.2f}</h2>{note}<ul>{items}</ul></div>'

@@ -1,6 +1,7 @@
 from conftest import pipeline
 
 from spacy_narrative.visualize.data import page_data
+from spacy_narrative.visualize.decisions import Decisions
 
 
 def test_the_most_alike_come_from_other_sentences():
@@ -8,7 +9,8 @@ def test_the_most_alike_come_from_other_sentences():
 
     def alike(text):
         doc = nlp(text)
-        return [[index for index, _ in own["similar"]] for own in page_data(doc, list(doc._.events))["events"]]
+        events = page_data(doc, doc._.events, Decisions(doc), [0])["events"]
+        return [[index for index, _ in own["similar"]] for own in events]
 
     assert alike("Mary opened the gate and shut it. John sang.")[:2] == [[2], [2]]
     assert alike("Mary opened the gate and shut it.") == [[], []]

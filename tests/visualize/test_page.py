@@ -1,21 +1,17 @@
 import json
 import re
-import shutil
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from browsing import HOSTILE, needs_axe, violations
 from conftest import cli, pipeline
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from spacy_narrative import Collection, align, render
+from spacy_narrative import read_docs, render, review
 from spacy_narrative.formats.cast import read_cast
 
 pytestmark = pytest.mark.slow
-HOSTILE = "</script><img src=x onerror=document.title='broken'>"
-AXE = Path(sys.prefix, "node_modules/axe-core/axe.min.js")
-BROWSERS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox", "firefox-esr")}
 GUESTS = ("Peter", "Susan", "Henry", "Laura", "Martin", "Clara", "Walter", "Ruth", "Edmund")
 NOVEL = "\n\n".join(
     paragraph
@@ -31,53 +27,8 @@ NOVEL = "\n\n".join(
 
 
 @pytest.fixture(scope="module")
-def playwright():
-    with sync_playwright() as running:
-        yield running
-
-
-@pytest.fixture(scope="module", params=BROWSERS)
-def browser(playwright, request):
-    path = next(filter(None, map(shutil.which, BROWSERS[request.param])), None)
-    if path is None:
-        pytest.skip(f"needs {request.param} on the PATH")
-    if request.param == "firefox":  # a stock Firefox speaks WebDriver BiDi
-        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=path)
-    else:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
-    yield browser
-    browser.close()
-
-
-@pytest.fixture(scope="module")
-def page(browser):
-    return browser.new_page()
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    """Open a page from a file. It may raise no error, and ask for nothing."""
-    problems = []
-    listeners = {"pageerror": lambda error: problems.append(error)}
-    listeners["request"] = lambda request: request.url.startswith(("file:", "blob:")) or problems.append(request.url)
-
-    def open_page(html, width=1200):
-        (tmp_path / "page.html").write_text(html, encoding="utf-8")
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto((tmp_path / "page.html").as_uri())
-        return page
-
-    for name, listener in listeners.items():
-        page.on(name, listener)
-    yield open_page
-    for name, listener in listeners.items():
-        page.remove_listener(name, listener)
-    assert not problems
-
-
-@pytest.fixture(scope="module")
 def nlp():
-    return pipeline("event_extractor", "character_linker", "recontextualizer")
+    return pipeline("event_extractor", "character_linker", "event_linker", "recontextualizer")
 
 
 @pytest.fixture(scope="module")
@@ -87,27 +38,26 @@ def novel(nlp):
 
 @pytest.fixture(scope="module")
 def stories(tmp_path_factory):
-    story = {"story": "Mary trained hard. She did not fall. John hoped to beat her.", "label": 0}
-    path = tmp_path_factory.mktemp("stories") / "stories.jsonl"
-    path.write_text(
-        "".join(json.dumps({**story, "endings": ["She won.", other]}) + "\n" for other in ("Xq.", "It melted."))
+    story, path = (
+        "Mary trained hard. She did not fall. John hoped to beat her.",
+        tmp_path_factory.mktemp("a") / "a.jsonl",
     )
+    rows = [(["She won.", "Xq."], 0), (["She won.", "It melted."], 1), (["She won.", "Tar sang."], 0)]
+    path.write_text("".join(json.dumps({"story": story, "endings": a, "label": b}) + "\n" for a, b in rows))
     return cli("render", path, "--no-vectors", "--coherence").stdout
 
 
-@pytest.fixture(scope="module")
-def pictures(nlp):
-    texts = {
-        f"{name} {HOSTILE}": f"{name} entered the cafe. She ordered tea. She paid the bill." for name in GUESTS[:3]
-    }
-    collection = Collection.build(texts, nlp)
-    results = {
-        "map": collection,
-        "hits": collection.search("someone pays"),
-        "similar": collection.similar(collection.doc_ids[0]),
-    }
-    results |= {"schemas": collection.schemas(), "alignment": align(*nlp.pipe(list(texts.values())[:2]))}
-    return {name: render(result, title=HOSTILE) for name, result in results.items()}
+def save(page, name, script, folder):
+    """A stock Firefox reports no downloads, so there the script gives what the button saves."""
+    button = page.get_by_role("button", name=f"Save {name}").first
+    if page.context.browser.browser_type.name == "chromium":
+        with page.expect_download() as download:
+            button.click()
+        download.value.save_as(folder / name)
+    else:
+        (folder / name).write_text(page.evaluate(script), encoding="utf-8")
+        button.click()
+    return folder / name
 
 
 def chosen(page):
@@ -149,7 +99,17 @@ def test_tab_passes_every_control_and_keys_work_them(show, novel):
         expect(page.locator(control)).to_be_focused()
     page.keyboard.press("Space")
     expect(page.locator("article")).to_have_class(re.compile("names"))
-    for key in ("Tab", "Enter", "Escape", "Tab", "Tab", "Tab", "Tab", "Enter"):  # into the help and out, to the tabs
+    for key in (
+        "Tab",
+        "Tab",
+        "Enter",
+        "Escape",
+        "Tab",
+        "Tab",
+        "Tab",
+        "Tab",
+        "Enter",
+    ):  # into the help and out, to the tabs
         page.keyboard.press(key)
     expect(page.locator(".details h2")).to_have_text("11 characters")
 
@@ -228,12 +188,14 @@ def test_print_gives_the_whole_text(show, novel, browser):
 
 def test_several_stories_with_endings_are_explained(show, stories):
     page = show(stories)
-    expect(page.locator(".place")).to_contain_text(["Story 1 of 2", "Story 2 of 2"])
-    expect(page.locator(".endings > ul > li", has_text="labelled as right")).to_contain_text(["She won."] * 2)
+    expect(page.locator(".place")).to_contain_text(["Story 1 of 3", "Story 2 of 3", "Story 3 of 3"])
+    expect(page.locator(".endings > ul > li", has_text="labelled as right")).to_contain_text(
+        ["She won.", "It melted.", "She won."]
+    )
     expect(page.locator(".endings").first).to_contain_text("percentage points")
     expect(page.locator(".coherence").first.locator("li")).to_have_count(2)
-    page.get_by_text("Next story").click()
-    expect(page.locator(".place").last).to_be_in_viewport()
+    page.get_by_text("Next story").first.click()
+    expect(page.locator(".place").nth(1)).to_be_in_viewport()
     expect(page.locator(".text .negated").last).to_have_text("fall")
 
 
@@ -252,48 +214,193 @@ def test_speakers_a_characters_page_and_the_network(show, novel):
     expect(page.locator(".details svg circle")).to_have_count(11)
 
 
-def test_two_lanes_merge_into_a_cast_that_can_be_read(show, novel, tmp_path, browser):
+def test_two_lanes_merge_into_a_cast_that_can_be_read(show, novel, tmp_path):
     page = show(novel)
     page.locator(".text [data-who]", has_text="John").first.click()
     page.get_by_label("The same as").select_option(label="Mary")
     page.get_by_role("button", name="Merge", exact=True).click()
     expect(page.locator(".lane > button").first).to_have_text("Mary (36)")
-    if browser.browser_type.name == "chromium":
-        with page.expect_download() as download:
-            page.get_by_text("Save cast.csv").click()
-        download.value.save_as(tmp_path / "cast.csv")
-    else:  # a stock Firefox reports no downloads
-        (tmp_path / "cast.csv").write_text(page.evaluate("readers[0].cast.csv()"), encoding="utf-8")
-    rows = {row.name: row.aliases for row in read_cast(tmp_path / "cast.csv").rows}
+    saved = save(page, "cast.csv", "csv(readers[0].data.castColumns, readers[0].cast.rows())", tmp_path)
+    rows = {row.name: row.aliases for row in read_cast(saved).rows}
     assert rows["Mary"] == ("Mary", "John") and "John" not in rows
 
 
-def test_text_stays_text(show, linker, pictures):
+def test_text_stays_text(show, linker):
     doc = linker(f'Mary wrote "{HOSTILE}" on the {HOSTILE} wall.')
     doc._.endings, doc._.ending_scores = [HOSTILE], [1.0]
     page = show(render([doc, linker("")], title=HOSTILE))
     assert page.locator("img").count() == 0 and page.title() == "Stories"
     expect(page.locator(".text").first).to_have_text(doc.text)
     expect(page.locator(".details").last).to_contain_text("No events")
-    for html in pictures.values():
-        assert show(html).locator("img").count() == 0 and page.title() == HOSTILE
 
 
-def test_two_tellings_have_lines_between_them(show, pictures):
-    expect(show(pictures["alignment"]).locator("svg line")).to_have_count(3)
-
-
-@pytest.mark.skipif(not AXE.exists(), reason="needs axe-core, which `make test` gets with npm")
-def test_axe_finds_no_violation(show, novel, stories, pictures, browser):
-    def violations(page):
-        page.evaluate(f"{AXE.read_text(encoding='utf-8')}; null")
-        return [(rule["id"], rule["nodes"][0]["html"]) for rule in page.evaluate("axe.run()")["violations"]]
-
-    page = show(novel)
-    page.locator(".text [data-who]").first.click()
+@needs_axe
+def test_axe_finds_no_violation(show, tale, stories):
+    page = show(tale.html)
+    for key in "r1":
+        page.keyboard.press(key)
     assert violations(page) == []
-    for html in (stories, *pictures.values()) if browser.browser_type.name == "chromium" else ():
-        assert violations(show(html)) == []
+    for tab in ("Characters", "Time"):
+        page.get_by_role("button", name=tab, exact=True).click()
+        assert violations(page) == []
+    assert violations(show(stories)) == []
+
+
+TALE = """A princess lived in the castle. Dullhead met the Princess in the garden.
+
+"Where is the goose?" asked Dullhead.
+
+"It is in the yard," said the Princess. She laughed.
+
+"Fetch it."
+
+Far away lived a miller. His wife carried the baby to the gate. It grunted. It had turned into a pig.
+
+A Pigeon flew over. The Pigeon screamed.
+
+* * *
+
+Dullhead sat in the kitchen in 1890. He counted the spoons. He lit the fire. He fed the cat. He washed the pots. \
+He locked the door. In 1870 he had sailed to Spain."""
+
+
+@pytest.fixture(scope="module")
+def tale(tmp_path_factory):
+    (text := tmp_path_factory.mktemp("tale") / "tale.txt").write_text(TALE)
+    assert cli("extract", text, "--output", reading := text.with_suffix(".spacy")).exit_code == 0
+    return SimpleNamespace(reading=reading, html=cli("render", reading).stdout)
+
+
+def corrected(page, tale, folder):
+    [doc] = read_docs(tale.reading, corrections=save(page, "corrections.csv", "readers[0].edits.corrections()", folder))
+    return doc
+
+
+def word(page, text):
+    return page.locator(".text [data-who]").get_by_text(text, exact=True).first
+
+
+def test_a_speaker_and_a_pronoun_are_corrected_and_saved(show, tale, tmp_path):
+    page = show(tale.html)
+    page.locator(".event", has_text="Fetch").click()
+    page.locator(".details li", has_text="Said by").get_by_text("correct").click()
+    page.get_by_role("button", name="Not speech").click()
+    expect(page.locator(".quote").last).to_have_attribute("data-name", "not speech")
+    word(page, "She").click()
+    page.get_by_label("Someone else").click()
+    page.keyboard.type("Nurse Rook\n")
+    expect(word(page, "She")).to_have_attribute("title", "Nurse Rook")
+    doc = corrected(page, tale, tmp_path)
+    expect(page.locator(".edits")).to_contain_text("2 edits, saved")
+    laugh = next(event for event in doc._.events if event.lemma == "laugh")
+    assert len(doc._.quotes) == 2 and laugh.characters[0].name == "Nurse Rook"
+
+
+def test_a_review_goes_by_keyboard_and_doubts_look_doubtful(show, tale):
+    page, [doc] = show(tale.html), read_docs(tale.reading)
+    spans = [span for one in doc._.characters for span in one.mentions]
+    doubts = [span._.character_confidence for span in spans] + [quote.confidence for quote in doc._.quotes]
+    expect(page.locator(".text [data-doubtful]")).to_have_count(sum(round(one, 2) < 0.6 for one in doubts))
+    page.keyboard.press("r")
+    expect(page.locator(".text .asked").first).to_have_text(re.compile(re.escape(review(doc)[0].span.root.text)))
+    for key, question in (("j", 2), ("k", 1), ("1", 2), ("0", 3)):
+        page.keyboard.press(key)
+        expect(page.locator(".details")).to_contain_text(f"Question {question} of")
+    page.keyboard.press("u")
+    expect(page.locator(".edits")).to_contain_text("1 edit, not saved")
+
+
+def merge(page, text, other):
+    word(page, text).click()
+    page.get_by_label("The same as").select_option(label=other)
+    page.get_by_role("button", name="Merge", exact=True).click()
+
+
+def test_edits_outlive_navigation_warn_if_unsaved_and_can_be_undone(show, tale, tmp_path):
+    page, warns = show(tale.html), "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    merge(page, "Pigeon", "Dullhead")
+    page.evaluate("history.back()")
+    expect(word(page, "Pigeon")).to_have_attribute("title", "Dullhead")
+    assert page.evaluate(warns)
+    corrected(page, tale, tmp_path)
+    assert not page.evaluate(warns)
+    page.reload()
+    expect(word(page, "Pigeon")).to_have_attribute("title", "Dullhead")
+    page.get_by_role("button", name="Undo").click()
+    expect(word(page, "Pigeon")).to_have_attribute("title", "Pigeon")
+
+
+def test_a_name_survives_a_merge_with_someone_unnamed_on_the_page_and_in_the_file(show, tale, tmp_path):
+    page = show(tale.html)
+    merge(page, "Princess", "the miller's wife")
+    expect(word(page, "wife")).to_have_attribute("title", "Princess")
+    expect(page.locator(".lane > button", has_text="Princess")).to_be_visible()
+    expect(page.locator(".edits")).to_contain_text("A cast cannot hold")
+    doc = corrected(page, tale, tmp_path)
+    assert {doc[one.i : one.i + 1]._.character.name for one in doc if one.text in ("wife", "Princess")} == {"Princess"}
+
+
+def test_the_place_outlives_back_and_reload_and_the_chapter_box_follows(show, novel):
+    page, heading = show(novel), re.compile("CHAPTER 7")
+    page.locator(".text h2", has_text=heading).evaluate("heading => heading.scrollIntoView()")
+    expect(page.locator(".chapters option:checked")).to_have_text(heading)
+    word(page, "Walter").click()
+    page.locator(".chapters").select_option(label="CHAPTER 1")
+    for move in (lambda: page.evaluate("history.back()"), lambda: page.evaluate("history.back()"), page.reload):
+        move()
+        expect(word(page, "Walter")).to_be_in_viewport()
+        page.wait_for_timeout(200)
+
+
+def test_a_characters_verb_gives_just_those_events_and_does_not_stick(show, novel):
+    page = show(novel)
+    word(page, "Mary").click()
+    page.get_by_role("button", name="open (9)").click()
+    expect(page.locator(".details h2")).to_have_text("9 events found")
+    word(page, "John").click()
+    expect(page.locator(".count")).to_contain_text("of 45")
+
+
+@pytest.mark.parametrize("words, marked", [("baby pig", ["baby", "pig"]), ("pig", ["pig"]), ("pige", ["Pigeon"] * 2)])
+def test_search_finds_the_scene_and_marks_whole_words(show, tale, words, marked):
+    page = show(tale.html)
+    page.keyboard.press("/")
+    page.keyboard.type(words)
+    expect(page.locator(".details .entry mark")).to_have_text(marked)
+    expect(page.locator(".text mark")).to_have_text(marked)
+
+
+def test_a_similar_event_comes_into_view_on_a_phone(show, novel):
+    page = show(novel, width=420)
+    page.locator(".lanes").scroll_into_view_if_needed()
+    page.locator(".similar .entry").last.click()
+    expect(chosen(page)).to_be_in_viewport()
+
+
+def test_flashbacks_and_scenes_with_their_people(show, tale):
+    page = show(tale.html)
+    page.get_by_role("button", name="Time", exact=True).click()
+    expect(page.locator(".scenes li").last).to_contain_text(re.compile("Scene 2.*kitchen.*Dullhead"))
+    page.locator(".flashbacks .entry").last.click()
+    expect(chosen(page)).to_have_text("sailed")
+    expect(page.locator(".details")).to_contain_text("Date: 1870")
+
+
+def test_back_returns_to_the_story_that_the_address_names(show, stories):
+    page = show(stories)
+    for place in (0, 1):
+        page.get_by_text("Next story").nth(place).click()
+    page.evaluate("history.back()")
+    expect(page.locator(".place").nth(1)).to_be_in_viewport()
+    assert "story=2" in page.evaluate("location.hash")
+
+
+def test_a_verdict_that_differs_from_the_label_shows_both(show, stories):
+    page = show(stories)
+    page.locator(".overview tr", has_text="differs").get_by_role("link").click()
+    endings = page.locator(".endings").nth(1)
+    expect(endings.locator("> ul > li")).to_contain_text(["the judge's choice", "labelled as right"])
+    assert endings.evaluate("pane => pane.scrollHeight <= pane.clientHeight + 1")
 
 
 def test_a_notebook_gets_the_page_in_a_frame(show, linker, monkeypatch):

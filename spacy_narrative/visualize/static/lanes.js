@@ -10,7 +10,7 @@ class Lanes {
   lane(who) {
     const { reader } = this, count = reader.data.events.length;
     const button = make("button", { title: `Follow ${who.name}` }, `${who.name} (${number(who.chain.length)})`);
-    button.onclick = () => (reader.state.character === who.id ? reader.step(1) : reader.find({ character: who.id }));
+    button.onclick = () => (reader.state.character === who.id ? reader.step(1) : reader.find({ character: who.id, role: "" }));
     const overview = make("canvas", { width: OVERVIEW_WIDTH, height: 1, ariaHidden: "true" });
     overview.onclick = (click) => {
       const [event] = who.chain.find(([index]) => index >= (click.offsetX / overview.clientWidth) * count) ?? who.chain.at(-1);

@@ -1,28 +1,22 @@
 const LISTED = 60, COMMONEST = 8, IN_NETWORK = 14;
 const NO_CHARACTERS = "No characters. Does the pipeline have a character_linker?";
 
-const personLink = (reader, who) => link(who.name, () => reader.go({ person: who.id, view: "cast" }));
+const personLink = (reader, who) => who.isNew ? who.name : link(who.name, () => reader.go({ person: who.id, view: "cast", decision: null, deed: "" }));
 const tieCounts = ({ speaks, acts }) => `speaks ${counted(speaks, "time")}, acts ${counted(acts, "time")}`;
-
-function saveButton(reader) {
-  const undo = link("Undo the last merge", () => reader.go({ merged: reader.state.merged.replace(/\.?[^.]*$/, "") }));
-  return make("p", { className: "row" },
-    make("button", { className: "action", onclick: () => reader.cast.save() }, "Save cast.csv"), reader.state.merged && undo);
-}
 
 function merging(reader, who) {
   const others = reader.cast.all.filter((other) => other !== who && (other.row || reader.cast.all.length <= LISTED));
   const choice = make("select", { ariaLabel: "The same as" }, ...others.map((other) => make("option", { value: other.id }, other.name)));
   const onclick = () => {
-    const merged = [reader.state.merged, `${who.id}-${choice.value}`].filter(Boolean).join(".");
-    reader.go({ merged, person: Number(choice.value) });
+    // A name outlives a description, whichever of the two was chosen first.
+    const standing = (one) => Boolean(one.aliases.length) + Boolean(one.row);
+    const [part, whole] = [who, reader.cast.get(Number(choice.value))].sort((a, b) => standing(a) - standing(b));
+    reader.edits.add({ part: part.id, whole: whole.id });
+    reader.go({ person: whole.id, decision: null });
   };
   return !others.length ? [] : [
     make("h3", {}, "The same as someone else?"),
     make("p", { className: "row" }, choice, make("button", { className: "action", onclick }, "Merge")),
-    note(who.row
-      ? "Give the saved cast to any command with --cast, and the merge holds there too."
-      : "This character has no name or description of its own, so a saved cast cannot hold its merge."),
   ];
 }
 
@@ -30,13 +24,13 @@ function personView(reader, who) {
   const part = (title, items) => (items.length ? [make("h3", {}, title), make("p", { className: "row" }, ...items)] : []);
   const deeds = (role) => totals(who.chain.filter(([, part]) => part === role).map(([index]) => [reader.data.events[index].lemma, 1]))
     .slice(0, COMMONEST)
-    .map(([word, count]) => link(`${word} (${count})`, () => reader.find({ character: who.id, role, word, view: "found" })));
+    .map(([word, count]) => link(`${word} (${count})`, () => reader.find({ ...NO_SEARCH, deed: `${who.id} ${role} ${word}`, view: "found" })));
   const talk = (end, other) => totals(reader.cast.ties.filter((tie) => tie[end] === who && tie.speaks).map((tie) => [tie[other], tie.speaks]))
     .slice(0, COMMONEST)
     .map(([partner, count]) => make("span", {}, personLink(reader, partner), ` (${count})`));
   const counts = [counted(who.mentions, "mention"), counted(who.chain.length, "event"), counted(who.quotes, "quote")];
   return [
-    link("All characters", () => reader.go({ person: null })),
+    link("All characters", () => reader.go({ person: null, decision: null })),
     make("h2", {}, who.name),
     note([who.kind, who.gender && `called “${who.gender}”`, ...counts].filter(Boolean).join(" · ")),
     ...part("Names", who.aliases.length ? [who.aliases.join(", ")] : []),
@@ -45,17 +39,18 @@ function personView(reader, who) {
     ...part("Speaks to", talk("source", "target")),
     ...part("Spoken to by", talk("target", "source")),
     ...merging(reader, who),
-    saveButton(reader),
   ];
 }
 
 function castView(reader) {
-  const who = reader.cast.get(reader.state.person), { all } = reader.cast;
-  if (who) return personView(reader, who);
+  const { person, decision } = reader.state, { all } = reader.cast;
+  const who = decision === null ? reader.cast.get(person) : reader.edits.who(decision);
+  const box = decision === null ? [] : [correctionBox(reader, decision)];
+  if (who || box.length) return [...box, ...(who?.chain ? personView(reader, who) : [])];
   if (!all.length) return [note(NO_CHARACTERS)];
   const rows = (people) => list(people.map((person) => [personLink(reader, person), ` ${counted(person.mentions, "mention")}`]));
   const more = link(`Show the other ${number(all.length - LISTED)}`, () => more.replaceWith(rows(all.slice(LISTED))));
-  return [make("h2", {}, counted(all.length, "character")), saveButton(reader), rows(all.slice(0, LISTED)), all.length > LISTED ? more : ""];
+  return [make("h2", {}, counted(all.length, "character")), action("Save cast.csv", () => reader.edits.saveCast()), rows(all.slice(0, LISTED)), all.length > LISTED ? more : ""];
 }
 
 function networkView(reader) {
@@ -76,7 +71,7 @@ function networkView(reader) {
   });
   const nodes = people.flatMap((who) => {
     const [[cx, cy], [x, y]] = [at(who, 110), at(who, 121)];
-    const dot = Object.assign(draw("circle", { cx, cy, r: 6 }, draw("title", {}, who.name)), { onclick: () => reader.go({ person: who.id, view: "cast" }) });
+    const dot = Object.assign(draw("circle", { cx, cy, r: 6 }, draw("title", {}, who.name)), { onclick: () => reader.go({ person: who.id, view: "cast", decision: null }) });
     const name = who.name.length > 17 ? `${who.name.slice(0, 16)}…` : who.name;
     return [dot, draw("text", { x, y: y + 4, "text-anchor": x < 0 ? "end" : "start" }, name)];
   });
