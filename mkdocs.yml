@@ -25,6 +25,11 @@ plugins:
             docstring_options: {warn_missing_types: false}
 nav:
   - Start: index.md
+  - Tutorials:
+      - tutorials/researcher.md
+      - tutorials/novel.md
+      - tutorials/news.md
+      - tutorials/generated.md
   - Use:
       - recipes.md
       - commands.md
@@ -35,6 +40,7 @@ nav:
   - Components:
       - components/event_extractor.md
       - components/character_linker.md
+      - components/event_linker.md
       - components/verb_embedder.md
       - components/recontextualizer.md
       - components/ending_scorer.md

@@ -20,9 +20,14 @@ _TALES = {
     "mouse": "A mouse freed the lion. The lion rewarded the mouse for her kindness.",
     "long": "The king rewarded his helper for her kindness. " * 150,
 }
-_PLOTS = [
-    f"The police arrest {name}. A jury convicts {name}. {name} escapes from prison."
-    for name in ("Peter", "Susan", "Henry", "Laura", "Martin")
+_NEWS = {
+    "id": "Navalny",
+    "date": "2020-08-21",
+    "text": "Doctors said that Navalny had collapsed on Thursday. It may rain.",
+}
+_MEALS = [
+    f"{name} went to a restaurant.,{name} ordered the {dish}.,{name} ate it.,{name} paid.,{name} went home.\n"
+    for name, dish in (("Peter", "soup"), ("Susan", "steak"), ("Henry", "pasta"), ("Laura", "salad"))
 ]
 MINIATURES = {
     "pride.txt": Miniature(
@@ -42,13 +47,16 @@ MINIATURES = {
     "tales.jsonl": Miniature(
         "documents/fairy_tales.jsonl",
         "".join(json_line({"id": name, "text": text}) for name, text in _TALES.items()),
-        """mouse | The lion rewarded the mouse for her kindness.
-        storm |""",
+        """mouse | The lion rewarded the mouse for her kindness.""",
     ),
-    "plots.jsonl": Miniature(
-        "documents/movie_plots.jsonl",
-        "".join(json_line({"id": number, "text": text}) for number, text in enumerate(_PLOTS)),
-        """5 plots
-        5 arrest someone > convict someone > escape from prison""",
+    "news.jsonl": Miniature(
+        "documents/wikinews.jsonl",
+        json_line(_NEWS),
+        "1 dated events 2020-08-20 reported collapse(Navalny, -) | Doctors",
+    ),
+    "rocstories.csv": Miniature(
+        "rocstories/ROCStories.csv",
+        "sentence1,sentence2,sentence3,sentence4,sentence5\n" + "".join(_MEALS),
+        "order (in 4 stories) after: staurant with her sister. next: eat",
     ),
 }

@@ -18,7 +18,7 @@ EXAMPLES = [
     for page in pages(ROOT)
     for number, (commands, code, output) in enumerate(EXAMPLE.findall(page.read_text()))
 ]
-# The real corpora take half an hour, so without this a recipe runs on a miniature.
+# The real corpora take long, so without this a recipe runs on a miniature.
 WHOLE = bool(os.environ.get("NARRATIVE_WHOLE_RECIPES"))
 
 
