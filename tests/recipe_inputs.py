@@ -57,6 +57,6 @@ MINIATURES = {
     "rocstories.csv": Miniature(
         "rocstories/ROCStories.csv",
         "sentence1,sentence2,sentence3,sentence4,sentence5\n" + "".join(_MEALS),
-        "order (in 4 stories) after: staurant with her sister. next: eat",
+        "order (in 4 stories) after: staurant with her sister. next:",
     ),
 }

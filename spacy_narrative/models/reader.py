@@ -122,11 +122,11 @@ class ReaderModel(TorchModel):
     parses = True
 
     def __init__(self, module: Reader, encoder: str, frozen: int, encoder_name: str) -> None:
-        super().__init__(module, lambda batch, is_train: self.collate(batch), encoder_name=encoder_name)
+        super().__init__(module, self.collate, encoder_name=encoder_name)
         self._published, self._frozen = encoder, frozen
         self._base, self._tokenizer = Shared(_load_base), Shared(hub.load_tokenizer)
 
-    def collate(self, batch: Sequence[Any]) -> tuple[Any, ...]:
+    def collate(self, batch: Sequence[Any], is_train: bool = False) -> tuple[Any, ...]:
         if isinstance(batch[0], EventSample):
             truth = (self.tensor(numpy.concatenate(parts)) for parts in zip(*(sample.truth for sample in batch)))
             return "events", predicate_tensors(self, batch), EventScores(*truth)

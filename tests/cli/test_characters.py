@@ -107,7 +107,7 @@ def test_a_bad_cast_names_its_fault(book, saved, cast, cause):
 
 def test_the_ranker_refuses_a_cast(saved):
     config = {"cast": str(saved("name\nAnn\n", "cast.csv")), "pretrained": "characters"}
-    with pytest.raises(NarrativeError, match="A cast cannot correct"):
+    with pytest.raises(NarrativeError, match="takes no cast and no corrections"):
         pipeline("character_linker", character_linker=config)("Ann ran.")
 
 

@@ -111,7 +111,7 @@ def test_a_filled_review_is_the_corrections_and_is_never_overwritten(no_encoder,
 def test_one_question_stands_for_those_that_hang_on_it(no_encoder):
     [doc] = read_docs("book.spacy")
     asked = [question.span.text for question in review(doc, kind="speaker")]
-    assert asked.index("It is late,") < 2 and {"and the road is long.", "Welcome,"}.isdisjoint(asked[:2])
+    assert "It is late," in asked and asked[-1] == "and the road is long."
     assert {question.kind for question in review(doc, kind="mention")} == {"mention"}
 
 
@@ -234,14 +234,16 @@ def test_other_options_read_the_text_again_and_keep_the_corrections(folder):
     assert '"similar": [[' in run("render", "fixed.spacy", "--vectors").stdout.replace('":[', '": [')
 
 
-def test_the_recipe_gives_a_corrected_network_and_its_error_rate(folder):
-    recipe = (ROOT / "docs/recipes.md").read_text(encoding="utf-8").split("## From a novel to")[1].split("\n## ")[0]
-    (folder / "silas.txt").write_text(STORY, encoding="utf-8")
-    answers = {"fixes.csv": lambda row: "Mr. Hale" * (row["text"] == "Welcome,"), "sample.csv": lambda row: "ok"}
+def test_the_tutorial_gives_a_corrected_network_and_its_error_rate(folder):
+    recipe = (ROOT / "docs/tutorials/novel.md").read_text(encoding="utf-8").replace("novel.epub", "novel.txt")
+    (folder / "novel.txt").write_text(STORY, encoding="utf-8")
     for command in re.findall(r"^python -m spacy narrative (.*)", recipe, re.M):
         printed = run(*command.split()).stdout
-        if (output := command.split()[-1]) in answers and command.startswith("review"):
-            fill(output, answers[output])
+        if command.startswith("render"):  # the page's own tests make this file with clicks
+            run("review", "novel.spacy", "--output", "corrections.csv")
+            fill("corrections.csv", lambda row: "Mr. Hale" * (row["text"] == "Welcome,"))
+        elif command.startswith("review"):
+            fill("sample.csv", lambda row: "ok")
     graph = networkx.read_gexf("ties.gexf")
     speaking = {graph.nodes[source]["label"] for source, _, count in graph.edges(data="speaks_to") if count}
     assert "Mr. Hale" in speaking and "the miller" not in speaking

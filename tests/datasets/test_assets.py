@@ -52,7 +52,7 @@ def test_a_fresh_clone_fetches_litbank_and_reads_it(clone, tmp_path):
                 file.write_text(name)
                 fetched[asset["dest"].removeprefix("assets/")] = name
     overrides = {f"vars.{name}": str(tmp_path / name) for name in fetched.values()}
-    archives = ("litbank", "gum", "inscript", "aesop", "pdnc", "fantasycoref")
+    archives = ("litbank", "gum", "inscript", "aesop", "pdnc", "fantasycoref", "fairytaleqa")
     overrides |= {f"vars.{name}": str(archive) for name in archives}
     assert len(fetched) + len(archives) == sum("url" in asset for asset in load_project_config(clone)["assets"])
 

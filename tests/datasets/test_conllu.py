@@ -65,4 +65,4 @@ def test_an_f1_is_reported_as_f1(tmp_path):
     result = cli("step", "roles", "--treebank", treebank(tmp_path), "--output", tmp_path / "roles.json")
     figure = read_json(tmp_path / "roles.json")
     assert (figure["f1"], figure["n"]) == (1, 5) and "accuracy" not in figure
-    assert result.stdout.startswith("Role F1: 100.0")
+    assert result.stdout.startswith("F1: 100.0")

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from spacy_narrative.formats.exported import HEADS, PHRASES, ROLES
+from spacy_narrative.formats.exported import CLAUSES, HEADS, PHRASES, ROLES
 from spacy_narrative.formats.row_writers import write_csv, write_rows
 from spacy_narrative.formats.writers import WRITERS
 
@@ -25,7 +25,7 @@ def read_csv(path):
 def write_events(path, sentences):
     empty = {
         **dict.fromkeys((*HEADS, *PHRASES)),
-        **dict.fromkeys((*ROLES, "content", "characters", "character_ids"), []),
+        **dict.fromkeys((*ROLES, *CLAUSES, "characters", "character_ids"), []),
     }
     WRITERS[path.suffix](path, lambda: ({**empty, "meta": {}, "sentence": text} for text in sentences), ())
 

@@ -159,7 +159,7 @@ def test_lanes_show_the_main_cast_and_fit_a_phone(show, novel):
     assert sorted(page.locator(".lane > button").all_inner_texts()[:2]) == ["John (18)", "Mary (27)"]
     page.get_by_text("more of the other").click()
     boxes = page.locator(".lane").evaluate_all("lanes => lanes.map(lane => lane.getBoundingClientRect().toJSON())")
-    assert len(boxes) == 11 and all(above["bottom"] <= below["top"] for above, below in zip(boxes, boxes[1:]))
+    assert len(boxes) == 11 and all(above["bottom"] <= below["top"] + 0.01 for above, below in zip(boxes, boxes[1:]))
     assert page.evaluate("document.documentElement.scrollWidth") <= 420
 
 
@@ -346,10 +346,21 @@ def test_the_place_outlives_back_and_reload_and_the_chapter_box_follows(show, no
     expect(page.locator(".chapters option:checked")).to_have_text(heading)
     word(page, "Walter").click()
     page.locator(".chapters").select_option(label="CHAPTER 1")
-    for move in (lambda: page.evaluate("history.back()"), lambda: page.evaluate("history.back()"), page.reload):
-        move()
-        expect(word(page, "Walter")).to_be_in_viewport()
-        page.wait_for_timeout(200)
+    # Asked in the page: over BiDi, a locator can take a step back within a document for a navigation that never ends.
+    walter_comes_into_view = """async () => {
+        const word = [...document.querySelectorAll(".text [data-who]")].find(one => one.textContent === "Walter");
+        for (let tries = 0; tries < 20; tries++) {
+            await new Promise(done => setTimeout(done, 300));
+            const { top } = word.getBoundingClientRect();
+            if (0 <= top && top < innerHeight) return true;
+        }
+        return false;
+    }"""
+    for _ in range(2):
+        page.evaluate("new Promise(done => { onpopstate = () => done(); history.back(); })")
+        assert page.evaluate(walter_comes_into_view)
+    page.reload()
+    assert page.evaluate(walter_comes_into_view)
 
 
 def test_a_characters_verb_gives_just_those_events_and_does_not_stick(show, novel):

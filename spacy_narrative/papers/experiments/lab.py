@@ -86,6 +86,7 @@ def train(
     for corpus in ("train", "dev"):
         overrides |= {f"corpora.{corpus}.@readers": "spacy_narrative.MCNC.v1"} if _holds_questions(data) else {}
         overrides |= {f"corpora.{corpus}.precision": precision} if precision else {}
+    overrides |= {"steps.passages": False} if config == "masked" and _holds_questions(data) else {}
     file, folder = config_file(config), RUNS / name
     if curve_points:
         steps = count_steps(str(data), variables["epochs"], int(variables["batch_size"]), curve_points)
