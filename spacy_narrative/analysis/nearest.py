@@ -59,13 +59,9 @@ def _candidates(
     count = max(_CANDIDATES, 4 * k)
     if not len(data.sketch) or count >= len(data.sketch if allowed is None else allowed):
         return allowed
-    parts, rounded = data.sketch.parts if allowed is None else [data.sketch[allowed]], _rounded(query @ data.axes)[None]
-    products = (
-        numkong.cdist(rounded, numpy.asarray(part), metric="dot", out_dtype="int32")  # type: ignore[arg-type]
-        for part in parts
-        if len(part)
-    )
-    scores = numpy.hstack([numpy.asarray(part)[0] for part in products])
+    parts, rounded = data.sketch.parts if allowed is None else [data.sketch[allowed]], _rounded(query @ data.axes)
+    # NumKong's `cdist` would pack the whole sketch for each query, which takes ten times as long.
+    scores = numpy.hstack([numpy.asarray(numkong.dot(numpy.asarray(part), rounded)) for part in parts if len(part)])
     # A sample gives a floor that about four times enough rows pass, which spares sorting them all.
     found = numpy.flatnonzero(scores >= numpy.quantile(scores[::_SAMPLED_EVERY], max(0, 1 - 4 * count / len(scores))))
     found = found[best_places(scores[found], count)] if len(found) >= count else best_places(scores, count)
