@@ -158,7 +158,8 @@ def _side(tokens: Doc | Span, events: list[Event]) -> Side:
     vectors = [event.context_vector for event in events]
     if any(vector is None for vector in vectors):
         raise PipelineError('align needs context vectors. Call nlp.add_pipe("recontextualizer"), and then nlp(text).')
-    starts, texts = [one.start for one in sentences_of(tokens.doc)], [one.text for one in sentences_of(tokens.doc)]
+    spans = list(sentences_of(tokens.doc))
+    starts, texts = [one.start for one in spans], [one.text for one in spans]
     sentences = numpy.searchsorted(starts, [event.predicate.i for event in events], side="right") - 1
     table = normalize(numpy.array(vectors), copy=False) if events else numpy.empty((0, 0))
     return Side(table, sentences, [texts[number] for number in sentences.tolist()])

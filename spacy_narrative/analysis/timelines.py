@@ -47,7 +47,8 @@ def _row(event: Record, now: Moment | None) -> dict[str, Any]:
     texts = {name: event[name] and event[name]["text"] for name in ("time", "place")} | {"source": _source(event)}
     row = event | {name: text and " ".join(text.split()) for name, text in texts.items()}
     row |= {"format": FORMAT, "event": describe(event), "causes": [cause["lemma"] for cause in event["causes"]]}
-    return {column: (row | {"document_date": now and now.iso})[column] for column in COLUMNS}
+    row["document_date"] = now and now.iso
+    return {column: row[column] for column in COLUMNS}
 
 
 def _days(events: list[Record], now: Moment | None) -> Iterator[date]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -13,9 +13,6 @@ from .output import check_output, emit, say
 from .results import Count, Fields, Folder, Output, OwnPipeline, fields_in, open_collection, page_of, report
 from .stories import Encoding, TextColumn
 from .timelines import Statuses, statuses_in
-
-if TYPE_CHECKING:
-    pass
 
 
 def index(

@@ -83,10 +83,11 @@ def train(
     overrides |= {f"vars.{key}": value for key, value in variables.items()}
     overrides |= {f"components.{component}.model.{key}": value for key, value in (model or {}).items()}
     overrides |= {f"components.{component}.pretrained": str(start)} if start else {}
+    has_questions = _holds_questions(data)
     for corpus in ("train", "dev"):
-        overrides |= {f"corpora.{corpus}.@readers": "spacy_narrative.MCNC.v1"} if _holds_questions(data) else {}
+        overrides |= {f"corpora.{corpus}.@readers": "spacy_narrative.MCNC.v1"} if has_questions else {}
         overrides |= {f"corpora.{corpus}.precision": precision} if precision else {}
-    overrides |= {"steps.passages": False} if config == "masked" and _holds_questions(data) else {}
+    overrides |= {"steps.passages": False} if config == "masked" and has_questions else {}
     file, folder = config_file(config), RUNS / name
     if curve_points:
         steps = count_steps(str(data), variables["epochs"], int(variables["batch_size"]), curve_points)

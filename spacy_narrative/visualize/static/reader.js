@@ -151,7 +151,7 @@ class Reader {
       for (const element of elements) {
         put(element, "title", [name, (to ?? []).map((id) => this.cast.get(id).name).join(", ")].filter(Boolean).join(" to "));
         if (to) put(element, "data-name", name);
-        if (isAnswered === element.hasAttribute("data-corrected") && !isAnswered) continue;
+        if (!isAnswered && !element.hasAttribute("data-corrected")) continue;
         element.toggleAttribute("data-corrected", isAnswered);
         element.toggleAttribute("data-struck", isAnswered && !who);
         element.toggleAttribute("data-doubtful", !isAnswered && confidence < this.data.doubtful);
