@@ -6,13 +6,11 @@ description: >
 vars:
   # ROCStories to pretrain on. Each thousand costs about a minute on two cores.
   rocstories: 12000
-  # e-CARE questions in the entailment scorer's first stage.
-  effects: 4000
   # Documents to take from each file for next-event prediction.
   articles: 1100
   plots_and_tales: 120
-  # For training the judges. Use float32 where `lscpu` lists no avx512_bf16.
-  precision: bfloat16
+  # For training the judges. Use float32 on a GPU.
+  precision: int8
 
   # Shorthand for the scripts below.
   narrative: "python -m spacy narrative"
@@ -21,7 +19,6 @@ vars:
   train: "python -m spacy train"
   scorer: "--components.ending_scorer"
   on_rocstories: "--paths.train corpus/cloze/pretrain.jsonl --paths.dev corpus/cloze/pretrain_dev.jsonl"
-  adapt: "${vars.train} configs/entailment.cfg --paths.dev corpus/entailment/dev.jsonl"
   reader: "${vars.train} configs/reader.cfg"
   after: "--components.event_extractor.pretrained"
   story: "${vars.train} configs/story.cfg --paths.train corpus/story/train.jsonl --paths.dev corpus/story/dev.jsonl"
@@ -29,10 +26,10 @@ vars:
   pairs: "${vars.linker} --components.character_linker.pretrained training/linker-mentions/model-last --vars.part pairs --vars.batch_size 4"
   linked: "--components.character_linker.pretrained"
   judge: "${vars.train} configs/judge.cfg --paths.dev corpus/judge/watched.jsonl --vars.precision ${vars.precision}"
-  large: "--vars.encoder cross-encoder/nli-deberta-v3-large@bab4bc7178836f731dcfd18c06ca9def0a137712 --vars.layers 10"
-  short: "--measure codah --measure pasta --measure union"
+  large: "--vars.encoder MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli@b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7 --vars.learn_rate 0.0005"
+  short: "--measure cloze --measure newer --measure codah --measure pasta --measure union"
   cloze_test: "corpus/cloze/test.jsonl"
-  ecare_test: "corpus/entailment/ecare.jsonl --no-controls"
+  ecare_test: "corpus/judge/ecare.jsonl --no-controls"
   pairs_test: "assets/flipped_pairs.jsonl --pairs --no-controls"
 
   # The corpora that can be fetched, each at one commit.
@@ -52,6 +49,7 @@ vars:
   propbank: "https://raw.githubusercontent.com/UniversalPropositions/UP-1.0/b955f2aa8295834fcd0256c131de641116a8443a/UP_English-EWT"
   fairytaleqa: "https://codeload.github.com/uci-soe/FairytaleQAData/zip/a24ddc17364666b7c13a425b9970c87368b03417"
   union: "https://raw.githubusercontent.com/thu-coai/UNION/b43a6db9cdeec85f867a3a3b8671da53c99a1b99/Data/ROCStories/ant_data"
+  cohesentia: "https://raw.githubusercontent.com/AviyaMn/CoheSentia/891891af4d38518df2f305fa20a12bc9e63fd2e3/data"
 
 directories: ["assets", "configs", "corpus", "training", "metrics", "packages"]
 
@@ -82,16 +80,16 @@ assets:
   - {dest: assets/propbank/en_ewt-up-dev.conllu, extra: true, url: "${vars.propbank}/en_ewt-up-dev.conllu", description: "Universal Propositions, EWT dev (CDLA-Sharing-1.0)"}
   - {dest: assets/fairytaleqa.zip, extra: true, url: "${vars.fairytaleqa}", description: "FairytaleQA (Apache-2.0)"}
   - {dest: assets/union/ant_data.txt, extra: true, url: "${vars.union}/ant_data.txt", description: "UNION's ratings (no licence stated)"}
+  - {dest: assets/cohesentia/TrainData.json, extra: true, url: "${vars.cohesentia}/TrainData.json", description: "CoheSentia (no licence stated)"}
 
 workflows:
   all: [convert, featurize, pretrain-masked, pretrain-binary, train, evaluate, assemble, package]
-  entailment: [convert, entailment-data, train-entailment, train-contrast, train-outcomes, evaluate-entailment]
   events: [train-events, train-characters, evaluate-events]
   reader: [reader-1, reader-2, reader-3, reader-4, event-heads, evaluate-reader]
   linker: [linker-mentions, linker-pairs, linker-choices, linker-merges, linker-confidence, evaluate-linker]
   labels: [linker-mentions, evaluate-labels]
   timeline: [train-timeline, evaluate-timeline]
-  judge: [convert, judge-data, train-judge, train-large-judge, evaluate-judges]
+  judge: [convert, judge-data, train-large-judge, train-judge, teach-judge, evaluate-judges]
   collections: [evaluate-collections]
   story: [story-data, distil, train-story, evaluate-story]
   features: [table-features]
@@ -160,47 +158,6 @@ commands:
     script: ["python -m spacy package training/pipeline packages --name narrative --version 0.2.0 --build wheel --force"]
     deps: [training/pipeline]
     outputs: [packages/en_narrative-0.2.0/dist]
-
-  # The entailment scorer, in three stages.
-  - name: entailment-data
-    help: "Mix Story Cloze with e-CARE and with contrasting endings"
-    script: ["${vars.step} entailment-data corpus/cloze --output corpus/entailment --effects ${vars.effects}"]
-    no_skip: true
-
-  - name: train-entailment
-    help: "Train the adapters"
-    script: ["${vars.adapt} --paths.train corpus/entailment/train.jsonl --output training/entailment"]
-    deps: [corpus/entailment, configs/entailment.cfg]
-    outputs: [&adapted training/entailment/model-last/ending_scorer]
-
-  - name: train-contrast
-    help: "Train them on stories where the happy ending is wrong"
-    script:
-      - ${vars.adapt} --paths.train corpus/entailment/contrast.jsonl --output training/entailment_contrast
-        ${vars.scorer}.pretrained training/entailment/model-last --vars.learn_rate 0.0004
-    deps: [corpus/entailment, configs/entailment.cfg, *adapted]
-    outputs: [&contrasted training/entailment_contrast/model-last/ending_scorer]
-
-  - name: train-outcomes
-    help: "Train them on pairs whose outcome turns on one fact, and calibrate them"
-    script:
-      # With max_epochs at -1, spaCy keeps the file's order, and so each pair in one batch.
-      - ${vars.adapt} --paths.train corpus/entailment/outcomes.jsonl --output training/entailment_outcomes
-        ${vars.scorer}.pretrained training/entailment_contrast/model-last --vars.learn_rate 0.0003
-        --training.max_epochs=-1
-      - ${vars.step} calibrate training/entailment_outcomes/model-last corpus/entailment/dev.jsonl
-        --output training/entailment/weights
-    deps: [corpus/entailment, configs/entailment.cfg, *contrasted]
-    outputs: [training/entailment/weights]
-
-  - name: evaluate-entailment
-    help: "Measure the scorer on Story Cloze, e-CARE and the flipped pairs"
-    script:
-      - ${vars.evaluate} ${vars.cloze_test} --scorer training/entailment/weights --output metrics/entailment.json
-      - ${vars.evaluate} ${vars.ecare_test} --scorer training/entailment/weights --output metrics/entailment_ecare.json
-      - ${vars.evaluate} ${vars.pairs_test} --scorer training/entailment/weights --output metrics/entailment_pairs.json
-    deps: [corpus/cloze, corpus/entailment, assets/flipped_pairs.jsonl, training/entailment/weights]
-    outputs: [metrics/entailment.json, metrics/entailment_ecare.json, metrics/entailment_pairs.json]
 
   # The reader. A run that was stopped goes on after its last whole stage.
   - name: reader-1
@@ -341,37 +298,47 @@ commands:
 
   # The judges.
   - name: judge-data
-    help: "Mix Story Cloze, CODAH, e-CARE, Possible Stories and flawed ROCStories"
+    help: "Mix Story Cloze, CODAH, e-CARE, flawed ROCStories, and stories with holes"
     script: ["${vars.step} judge-data corpus/cloze --output corpus/judge"]
     no_skip: true
 
-  - name: train-judge
-    help: "Train entailment-base, and calibrate it"
-    script:
-      - ${vars.judge} --paths.train corpus/judge/base.jsonl --output training/judge-base
-      - ${vars.step} calibrate training/judge-base/model-last corpus/judge/dev.jsonl --precision ${vars.precision}
-        --output training/judge-base/weights
-    deps: [corpus/judge, configs/judge.cfg]
-    outputs: [training/judge-base/weights]
-
   - name: train-large-judge
-    help: "The same for entailment-large"
+    help: "Train entailment-large, and calibrate it"
     script:
       - ${vars.judge} ${vars.large} --paths.train corpus/judge/large.jsonl --output training/judge-large
-      - ${vars.step} calibrate training/judge-large/model-last corpus/judge/dev.jsonl --precision ${vars.precision}
-        --output training/judge-large/weights
+      - ${vars.step} calibrate training/judge-large/model-last corpus/judge/dev.jsonl --output training/judge-large/weights
+      - ${vars.step} calibrate-continuity training/judge-large/weights --limit 20
     deps: [corpus/judge, configs/judge.cfg]
     outputs: [training/judge-large/weights]
 
-  - name: evaluate-judges
-    help: "Measure both, the first release's scorer and the untrained model, on what people wrote and rated"
+  - name: train-judge
+    help: "The first stage of entailment-base"
+    script: ["${vars.judge} --paths.train corpus/judge/base.jsonl --output training/judge-first"]
+    deps: [corpus/judge, configs/judge.cfg]
+    outputs: [&first training/judge-first/model-last/ending_scorer]
+
+  - name: teach-judge
+    help: "Its second stage, with endings that the large judge labels, and a third, with stories that lie far back"
     script:
-      - ${vars.step} judge training/judge-base/weights --precision ${vars.precision} --output metrics/judge_base.json
-      - ${vars.step} judge training/judge-large/weights --precision ${vars.precision} --output metrics/judge_large.json
-        --measure cloze --measure codah --limit 600
-      - ${vars.step} judge entailment --precision ${vars.precision} --output metrics/judge_entailment.json ${vars.short}
-      - ${vars.step} judge untrained --precision ${vars.precision} --output metrics/judge_untrained.json ${vars.short}
-        --measure cloze --limit 600
+      - ${vars.step} teach training/judge-large/weights corpus/judge --output training/judge-taught.jsonl
+      - ${vars.judge} --paths.train training/judge-taught.jsonl --output training/judge-second
+        ${vars.scorer}.pretrained training/judge-first/model-last --vars.learn_rate 0.0003
+      - ${vars.judge} --paths.train corpus/judge/third.jsonl --output training/judge-base
+        ${vars.scorer}.pretrained training/judge-second/model-last --vars.learn_rate 0.0004
+      - ${vars.step} calibrate training/judge-base/model-last corpus/judge/dev.jsonl --output training/judge-base/weights
+    deps: [*first, training/judge-large/weights]
+    outputs: [training/judge-base/weights]
+
+  - name: evaluate-judges
+    help: "Measure both and the untrained model, on what people wrote and rated, and on planted holes"
+    script:
+      - ${vars.step} judge training/judge-base/weights --output metrics/judge_base.json
+      - ${vars.step} judge training/judge-large/weights --output metrics/judge_large.json ${vars.short} --measure holes
+        --limit 1000
+      - ${vars.step} judge untrained --output metrics/judge_untrained.json ${vars.short} --limit 300
+      - ${vars.step} judge training/judge-base/weights --output metrics/judge_float32.json --precision float32
+        --measure cloze --limit 400
+      - ${vars.step} judge-retrieval --output metrics/judge_retrieval.json
     no_skip: true
 
   - name: evaluate-collections
@@ -430,10 +397,9 @@ commands:
 
   # A release.
   - name: ship
-    help: "Copy the weights of the workflows all, entailment, judge, reader, events, linker and timeline into the package"
+    help: "Copy the weights of the workflows all, judge, reader, events, linker and timeline into the package"
     script:
       - ${vars.step} ship training/recontext/weights recontext
-      - ${vars.step} ship training/entailment/weights entailment
       - ${vars.step} ship training/judge-base/weights entailment-base
       - ${vars.step} ship training/judge-large/weights entailment-large
       - ${vars.step} ship training/linker/model-last/character_linker linker

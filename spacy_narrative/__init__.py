@@ -9,7 +9,13 @@ from .analysis.results import Hit, Inference, Match, Passage, RecurringCharacter
 from .analysis.review import review
 from .annotations.extensions import register_extensions
 from .annotations.extensions import register_where_absent as _register_where_absent
-from .annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
+from .annotations.judgements import (
+    Contradiction,
+    get_contradictions,
+    get_ending_plausibility,
+    get_sentence_coherence,
+    get_story_coherence,
+)
 from .annotations.stories import make_story
 from .annotations.timeline import Scene, get_scenes, get_timeline
 from .annotations.views import (
@@ -85,6 +91,8 @@ __all__ = [
     "Inference",
     "Passage",
     "RecurringCharacter",
+    "Contradiction",
+    "get_contradictions",
 ]
 
 

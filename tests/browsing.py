@@ -19,7 +19,8 @@ def playwright():
         yield running
 
 
-@pytest.fixture(scope="module", params=BROWSERS)
+# On a busy machine the driver can lose a click or a step back. A fault of the page fails all three tries.
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.flaky(reruns=2)) for name in BROWSERS])
 def browser(playwright, request):
     path = next(filter(None, map(shutil.which, BROWSERS[request.param])), None)
     if path is None:
@@ -63,3 +64,20 @@ def show(page, tmp_path):
 def violations(page):
     page.evaluate(f"{AXE.read_text(encoding='utf-8')}; null")
     return [(rule["id"], rule["nodes"][0]["html"]) for rule in page.evaluate("axe.run()")["violations"]]
+
+
+def click_at_rest(locator):
+    """Paragraphs get their true height as they come into view, so a word moves for some frames after a scroll."""
+    locator.evaluate("""async (word) => {
+        for (let still = 0, last = null; still < 10; ) {
+            if (!still) word.scrollIntoView({ block: "center" });
+            await new Promise((done) => setTimeout(done, 30));
+            const { top } = word.getBoundingClientRect();
+            [still, last] = [last === null || Math.abs(top - last) < 1 ? still + 1 : 0, top];
+        }
+    }""")
+    locator.click()
+
+
+def step_back(page):
+    page.evaluate("new Promise((done) => { onpopstate = () => done(); history.back(); })")

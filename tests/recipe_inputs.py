@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+from conftest import ROOT
+from holed_story import CLAPS, CROSSES, DIES, MOURNS, ROWS, SMASHED
+
 from spacy_narrative.formats.files import json_line
 
 
 class Miniature(NamedTuple):
     corpus: str
-    """The real one, in the data folder."""
+    """The real one, in the data folder unless its path is whole."""
     content: str
     output: str
 
@@ -53,6 +56,17 @@ MINIATURES = {
         "documents/wikinews.jsonl",
         json_line(_NEWS),
         "1 dated events 2020-08-20 reported collapse(Navalny, -) | Doctors",
+    ),
+    "careful.jsonl": Miniature(
+        str(ROOT / "assets/judge/careful.jsonl"),
+        json_line({"id": "uncle", "text": f"{DIES} {MOURNS}"})
+        + json_line({"id": "boat", "text": f"{SMASHED} {CROSSES}"}),
+        "careful.jsonl has 0 contradictions",
+    ),
+    "careless.jsonl": Miniature(
+        str(ROOT / "assets/judge/careless.jsonl"),
+        json_line({"id": "uncle", "text": f"{DIES} {CLAPS}"}) + json_line({"id": "boat", "text": f"{SMASHED} {ROWS}"}),
+        "",
     ),
     "rocstories.csv": Miniature(
         "rocstories/ROCStories.csv",

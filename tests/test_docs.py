@@ -30,18 +30,19 @@ def numbers_apart(text):
 @pytest.mark.slow
 @pytest.mark.parametrize("commands, code, output", EXAMPLES)
 def test_examples_print_what_the_docs_show(commands, code, output, tmp_path, monkeypatch, capsys, request):
-    name = next((name for name in MINIATURES if name in commands + code), None)
-    if name and WHOLE:
-        shutil.copy(request.getfixturevalue("data") / MINIATURES[name].corpus, tmp_path / name)
-    elif name:
-        (tmp_path / name).write_text(MINIATURES[name].content, encoding="utf-8")
+    names = [name for name in MINIATURES if name in commands + code]
+    for name in names:
+        if WHOLE:
+            shutil.copy(request.getfixturevalue("data") / MINIATURES[name].corpus, tmp_path / name)
+        else:
+            (tmp_path / name).write_text(MINIATURES[name].content, encoding="utf-8")
     monkeypatch.chdir(tmp_path)
     for command in commands.splitlines():
         assert cli(*shlex.split(command.removeprefix("python -m spacy narrative"))).exit_code == 0
     exec(code, {})
     printed = capsys.readouterr().out
-    if name and not WHOLE:
-        expected = MINIATURES[name].output.split()
+    if names and not WHOLE:
+        expected = MINIATURES[names[0]].output.split()
         assert printed.split()[: len(expected)] == expected, printed
     else:
         (words, numbers), (shown_words, shown_numbers) = numbers_apart(printed), numbers_apart(output)

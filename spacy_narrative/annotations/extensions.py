@@ -63,10 +63,11 @@ _LATER = (
     Extension(Doc, "ending_plausibility", judgements.get_ending_plausibility),
     Extension(Doc, "story_coherence", judgements.get_story_coherence),
     Extension(Doc, "sentence_coherence", judgements.get_sentence_coherence),
+    Extension(Doc, "contradictions", judgements.get_contradictions),
     Extension(Doc, judgements.EXTENSION),
     *(Extension(Token, slot.name) for slot in (records.MARKING, records.STORY, records.QUOTE, records.CHAPTER)),
     *(Extension(Token, slot.name) for slot in (records.CHARACTER, records.CONTENT, records.EVIDENCE, records.CAST)),
-    *(Extension(Token, slot.name) for slot in (records.TIMING, records.CAUSES, records.SCENE)),
+    *(Extension(Token, slot.name) for slot in (records.TIMING, records.CAUSES, records.SCENE, records.CONTRADICTION)),
 )
 """Any getter here is also a public function, for those whose own extension has its name."""
 

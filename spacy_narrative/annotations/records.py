@@ -167,6 +167,14 @@ class SceneRecord(TypedDict):
     time: Offsets | None
 
 
+class ContradictionRecord(TypedDict):
+    """It is kept at the first word of the later sentence."""
+
+    span: Offsets
+    earlier: Offsets
+    score: float
+
+
 class MarkingRecord(TypedDict):
     """What a file's format says of the text that begins at this token."""
 
@@ -195,6 +203,7 @@ CONTENT = Slot[RelationRecord]("narrative_content")
 TIMING = Slot[TimingRecord]("narrative_timing")
 CAUSES = Slot[RelationRecord]("narrative_causes")
 SCENE = Slot[SceneRecord]("narrative_scene")
+CONTRADICTION = Slot[ContradictionRecord]("narrative_contradiction")
 CHARACTER = Slot[CharacterRecord]("narrative_character")
 MENTION = Slot[MentionRecord]("narrative_mention", format=3)
 QUOTE = Slot[QuoteRecord]("narrative_quote", format=2)

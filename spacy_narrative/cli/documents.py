@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 from ..errors import InputError, check_option
 from ..formats.documents import ReadOptions
 from .output import check_output, check_texts_folder, emit, say
-from .stories import DEFAULT_SCORER, SCORER_HELP, Encoding, TextColumn
+from .stories import Continuity, Encoding, Scorer, TextColumn
 
 if TYPE_CHECKING:
     from ..export.annotator import Settings
@@ -116,7 +116,7 @@ def render(
     vectors: Annotated[
         bool | None, Option(help="Work out attention and similar events. On, but for a saved reading.")
     ] = None,
-    scorer: Annotated[str, Option(help=f"For stories with endings: {SCORER_HELP}")] = DEFAULT_SCORER,
+    scorer: Scorer = None,
     kinds: Kinds = "verb",
     events: Events = None,
     pipeline: Pipeline = "en_core_web_sm",
@@ -127,6 +127,7 @@ def render(
     cast: CastFile = None,
     corrections: CorrectionFiles = None,
     coherence: Annotated[bool, Option("--coherence", help="Show how well each sentence follows.")] = False,
+    continuity: Continuity = False,
 ) -> None:
     """Draw a text's events, characters and endings as one self-contained HTML page."""
     from ..export.run import input_files
@@ -148,6 +149,12 @@ def render(
     )
     reading = ReadOptions(text_column, id_column, encoding)
     docs, titles = docs_to_view(
-        file, input_files([file], output, reading), reading, settings, scorer, coherence=coherence
+        file,
+        input_files([file], output, reading),
+        reading,
+        settings,
+        scorer,
+        coherence=coherence,
+        continuity=continuity,
     )
     emit([render_page(docs, titles)], output)

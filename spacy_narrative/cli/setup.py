@@ -11,7 +11,7 @@ from .stories import DEFAULT_SCORER, SCORER_HELP
 def download(
     encoders: Annotated[bool, Option(help="Also get the encoders that the shipped weights use.")] = True,
     vectors: Annotated[bool, Option("--vectors", help="Also get en_core_web_lg, for the word-vector models.")] = False,
-    large: Annotated[bool, Option("--large", help="Also get the encoder of entailment-large: 1.7 GB.")] = False,
+    large: Annotated[bool, Option("--large", help="Also get the encoder of entailment-large: 0.9 GB.")] = False,
 ) -> None:
     """Get the parser and the encoders, so that later runs need no network."""
     from ..models import hub

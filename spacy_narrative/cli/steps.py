@@ -17,7 +17,7 @@ Output = Annotated[Path, Option("--output", "-o")]
 Only = Annotated[list[str] | None, Option("--row", help="Run only the row with this key. May be repeated.")]
 Vectors = Annotated[str, Option(help="A spaCy pipeline with word vectors.")]
 Split = Annotated[str, Option(help="test, or dev to choose settings on.")]
-Precision = Annotated[str, Option(help="float32, or bfloat16 for an entailment scorer.")]
+Precision = Annotated[str | None, Option(help="float32, bfloat16 or int8, for an entailment scorer.")]
 _SPLITS = ("dev", "test")
 
 
@@ -49,19 +49,43 @@ def featurize(config: Path, files: list[Path], output: Output) -> None:
 
 
 @step
-def entailment_data(corpus: Path, output: Output, effects: int = 4000) -> None:
-    """Mix converted stories with e-CARE's effect questions."""
-    from ..training.entailment_data import prepare_entailment
-
-    prepare_entailment(corpus, output, effects)
-
-
-@step
 def judge_data(corpus: Path, output: Output) -> None:
-    """Mix converted stories with CODAH, e-CARE, Possible Stories and flawed ROCStories."""
+    """Mix converted stories with CODAH, e-CARE, flawed ROCStories, and stories with holes."""
     from ..training.judge_data import prepare_judge
 
     say(", ".join(f"{name}: {size:,}" for name, size in prepare_judge(corpus, output).items()))
+
+
+@step
+def teach(teacher: str, corpus: Path, output: Output) -> None:
+    """Let a larger judge label hard endings, and mix those that it is sure of into the second stage."""
+    from ..training.teaching import taught_mix
+
+    say("The teacher is sure of {:,} stories of {:,}.".format(*taught_mix(teacher, corpus, output)))
+
+
+@step
+def calibrate_continuity(
+    weights: Path,
+    holes: Annotated[
+        Path | None, Option(help="Stories as for plot-holes, in place of the dev tales and plots.")
+    ] = None,
+    limit: Annotated[int | None, Option(min=5, help="Take only so many stories.")] = None,
+) -> None:
+    """Choose how sure a judge must be to report a contradiction, and write that into its folder of weights."""
+    from ..datasets.holes import read_plot_holes
+    from ..evaluation.plot_holes import calibrate_continuity, planted_sample
+
+    stories = read_plot_holes(holes) if holes else planted_sample("dev")
+    say(f"Threshold: {calibrate_continuity(weights, stories[:limit]):.2f}")
+
+
+@step
+def judge_retrieval(output: Output, fit: Annotated[bool, Option(help="Also fit its weights anew.")] = False) -> None:
+    """Measure how often the judge reads the sentence that a hole conflicts with."""
+    from ..evaluation.retrieval import evaluate_retrieval, fit_retrieval
+
+    _report(evaluate_retrieval() | ({"weights": fit_retrieval()} if fit else {}), output)
 
 
 @step
@@ -82,7 +106,7 @@ def distil(corpus: Path, output: Output, passages: int = 8000, epochs: int = 8) 
 
 
 @step
-def calibrate(pipeline: str, dev: Path, output: Output, precision: Precision = "float32") -> None:
+def calibrate(pipeline: str, dev: Path, output: Output, precision: Precision = None) -> None:
     """Fit an ending scorer's probabilities to a dev file, and write its weights."""
     from ..training.finishing import calibrate
 
@@ -204,16 +228,29 @@ def timelines(output: Output, reader: Events = None, weights: str | None = None,
 def judge(
     weights: Annotated[str, Argument(help='An ending scorer\'s, or "untrained".')],
     output: Output,
-    measure: Annotated[list[str] | None, Option(help="cloze, codah, pasta, union or long. May be repeated.")] = None,
-    limit: Annotated[int | None, Option(min=2, help="Take only the first so many of each set of choices.")] = None,
-    precision: Precision = "float32",
+    measure: Annotated[list[str] | None, Option(help="Such as cloze, pasta or holes. May be repeated.")] = None,
+    limit: Annotated[int | None, Option(min=2, help="Take only the first so many of each set.")] = None,
+    precision: Precision = None,
+    split: Split = "test",
 ) -> None:
-    """Measure a scorer on choices, lone endings, whole stories and long ones, all of which people wrote or rated."""
+    """Measure a scorer on choices, lone endings, whole stories, long ones and planted holes."""
+    from ..evaluation.judge import Judge
     from ..evaluation.judging import MEASURES, evaluate_judge
 
+    check_option("--split", split, _SPLITS)
     for name in measure or []:
         check_option("--measure", name, tuple(MEASURES))
-    _report(evaluate_judge(weights, measure or list(MEASURES), limit, precision), output)
+    _report(evaluate_judge(Judge(weights, precision), measure or list(MEASURES), split, limit), output)
+
+
+@step
+def plot_holes(weights: str, file: Path, output: Output) -> None:
+    """Measure a judge on JSONL stories, each with its `hole`, the `earlier` sentence and the `mended` one."""
+    from ..datasets.holes import read_plot_holes
+    from ..evaluation.judge import Judge
+    from ..evaluation.plot_holes import measure_holes
+
+    _report(measure_holes(Judge(weights), read_plot_holes(file)), output)
 
 
 @step

@@ -7,7 +7,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from ..annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
+from ..annotations.judgements import (
+    get_contradictions,
+    get_ending_plausibility,
+    get_sentence_coherence,
+    get_story_coherence,
+)
 from ..errors import InputError
 from ..formats.documents import ReadOptions
 from ..formats.files import atomic, json_line, write_json
@@ -22,8 +27,10 @@ StoryFile = Annotated[
 Encoding = Annotated[str | None, Option(help="The input's encoding, such as cp1252. It is detected if not given.")]
 TextColumn = Annotated[str | None, Option(help='The column or field that holds the text, if it is not "text".')]
 WholeStories = Annotated[Path, Argument(help="JSONL or a table, with a story or a text in each row.")]
-SCORER_HELP = '"entailment-base", "entailment-large", "entailment", "recontext", or the path of your own weights.'
+Continuity = Annotated[bool, Option("--continuity", help="Find the sentences that contradict an earlier one.")]
+SCORER_HELP = '"entailment-base", "entailment-large", "recontext", or the path of your own weights.'
 DEFAULT_SCORER = "entailment-base"
+Scorer = Annotated[str | None, Option(help=f"{SCORER_HELP} The default is the first, or with --continuity the second.")]
 
 
 def _best(scores: list[float]) -> int:
@@ -32,25 +39,26 @@ def _best(scores: list[float]) -> int:
 
 def score(
     file: StoryFile,
-    scorer: Annotated[str, Option(help=SCORER_HELP)] = DEFAULT_SCORER,
+    scorer: Scorer = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write here, not to standard output.")] = None,
     explain: Annotated[bool, Option("--explain", help="Add how much each sentence moved each score.")] = False,
     encoding: Encoding = None,
     coherence: Annotated[bool, Option("--coherence", help="Judge each whole story too. It needs no endings.")] = False,
     text_column: TextColumn = None,
+    continuity: Continuity = False,
 ) -> None:
     """Score each story's endings: one JSON line a story, with id, scores, best (from 0) and plausibility."""
     from ..evaluation.endings import score_stories
     from ..pipeline.loading import load_scorer
 
     check_output(output)
-    if text_column and not coherence:
+    if text_column and not (coherence or continuity):
         raise InputError("--text-column names whole stories, which have no endings to score. Add --coherence.")
     reading = ReadOptions(text_column, None, encoding)
-    stories = read_whole_stories(file, reading) if coherence else read_stories(file, encoding=encoding)
+    stories = read_whole_stories(file, reading) if coherence or continuity else read_stories(file, encoding=encoding)
 
     def lines() -> Iterator[str]:
-        docs = score_stories(load_scorer(scorer, explain=explain, coherence=coherence), stories)
+        docs = score_stories(load_scorer(scorer, explain=explain, coherence=coherence, continuity=continuity), stories)
         for doc, story in zip(docs, stories):
             record: dict[str, Any] = {"id": story.id}
             if scores := doc._.ending_scores:
@@ -58,6 +66,8 @@ def score(
                 record |= {"explanation": doc._.ending_explanation} if explain else {}
             if coherence:
                 record |= {"coherence": get_story_coherence(doc), "sentence_coherence": get_sentence_coherence(doc)}
+            if continuity:
+                record["contradictions"] = [found.to_dict() for found in get_contradictions(doc) or ()]
             yield json_line(record)
 
     emit(lines(), output)
@@ -66,10 +76,11 @@ def score(
 def compare(
     first: WholeStories,
     second: WholeStories,
-    scorer: Annotated[str, Option(help=SCORER_HELP)] = DEFAULT_SCORER,
+    scorer: Scorer = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Also write the figures as JSON.")] = None,
     text_column: TextColumn = None,
     encoding: Encoding = None,
+    continuity: Continuity = False,
 ) -> None:
     """Say which of two systems' stories are more coherent. They pair by id, or else by position."""
     from ..evaluation import comparison
@@ -78,7 +89,8 @@ def compare(
     check_output(output)
     ours, theirs = (read_whole_stories(file, ReadOptions(text_column, None, encoding)) for file in (first, second))
     sides = ours, comparison.paired(ours, theirs, (first, second))
-    result = comparison.compare(load_scorer(scorer, coherence=True), sides, (source_name(first), source_name(second)))
+    judge = load_scorer(scorer, coherence=True, continuity=continuity)
+    result = comparison.compare(judge, sides, (source_name(first), source_name(second)))
     print(comparison.comparison_report(result))
     if output is not None:
         write_json(output, result)

@@ -1,7 +1,9 @@
-"""Stories that people wrote or rated to test a judge: CODAH, Possible Stories, PASTA and UNION."""
+"""Stories that people wrote or rated to test a judge: CODAH, PASTA, UNION and CoheSentia."""
 
 import json
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +19,7 @@ class Rated(NamedTuple):
     id: str
     sentences: list[str]
     rating: float
-    """The share of people who found the story reasonable."""
+    """In UNION, the share of people who found the story reasonable. In CoheSentia, their score from 1 to 5."""
 
 
 def _json_rows(path: Path) -> list[dict[str, Any]]:
@@ -38,11 +40,20 @@ def read_codah(path: Path) -> dict[str, list[Story]]:
     return {"test": test, "dev": rest[:_CODAH_DEV], "train": without_overlap(rest[_CODAH_DEV:], rest[:_CODAH_DEV])}
 
 
-def read_possible_stories(path: Path) -> list[Story]:
-    """Every ending is plausible, so there is no label."""
+def read_newer(cloze: Sequence[Story], labels: Path) -> list[Story]:
+    """Those stories of 2018 test that have a model's label. They serve as a dev set."""
+    known = json.loads(labels.read_bytes())
+    return [replace(story, label=known[story.id]) for story in cloze if story.id in known]
+
+
+def read_cohesentia(path: Path) -> list[Rated]:
     return [
-        Story(row["roc_passage_id"], split_sentences(row["story"]), [end["ending"].strip() for end in row["endings"]])
-        for row in _json_rows(path)
+        Rated(
+            key,
+            [one for one in row["IncrementalData"]["sentences"] if re.search(r"[^\W_]", one)],
+            row["HolisticData"]["consensus_score"],
+        )
+        for key, row in json.loads(path.read_bytes()).items()
     ]
 
 

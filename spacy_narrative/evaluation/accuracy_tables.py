@@ -57,7 +57,6 @@ _CONFIDENCE_COLUMNS = {
 _JUDGES = {
     "judge_base": '`"entailment-base"`',
     "judge_large": '`"entailment-large"`',
-    "judge_entailment": '`"entailment"`',
     "judge_untrained": "The base model, untrained",
 }
 _JUDGED = {
@@ -65,10 +64,21 @@ _JUDGED = {
     "codah": "CODAH, %",
     "pasta": "PASTA, both sides of a pair, %",
     "plausibility": "Plausibility, AUC",
-    "coherence": "Coherence, r",
-    "coherence_beyond_length": "The same, with length partialled out",
+    "coherence": "Coherence in UNION, r",
+    "fluent": "Coherence in CoheSentia, r",
+    "fluent_beyond_length": "The same, with length partialled out",
     "buried": "Story Cloze before 3,000 other words, %",
-    "paragraphs": "A tale's or a plot's last paragraph, %",
+    "tale_ends": "A tale's last paragraph, %",
+    "plot_ends": "A film plot's last paragraph, %",
+    "newer": "Newer stories (model-labelled dev), %",
+    "newer_plausibility": "Their plausibility, AUC",
+}
+_HOLES = {
+    "hole_first": "The hole is the first contradiction",
+    "earlier_named": "Of those, the right earlier sentence is named",
+    "sound_has_none": "The sound story has none",
+    "hole_ranks_first": "The hole ranks first, with no threshold",
+    "hole_lowers_coherence": "The hole lowers coherence",
 }
 _COMMONEST = "The commonest untold type, given the labels"
 _COLLECTION_ROWS = {
@@ -110,17 +120,15 @@ def _side_by_side(corner: str, systems: Sequence[str], rows: dict[str, list[Figu
 
 
 def _scorers(load: Load) -> str:
-    names = ("entailment", "recontext")
-    cloze, ecare = ([load(f"{name}{part}") for name in names] for part in ("", "_ecare"))
+    cloze = load("recontext")
     rows = {
-        "Story Cloze 2016 test": cloze,
-        "Control: with no story": [figures["controls"]["no_story"] for figures in cloze],
-        "Control: with another item's story": [figures["controls"]["other_story"] for figures in cloze],
-        "e-CARE dev, effect questions": ecare,
+        "Story Cloze 2016 test": [cloze],
+        "Control: with no story": [cloze["controls"]["no_story"]],
+        "Control: with another item's story": [cloze["controls"]["other_story"]],
+        "e-CARE dev, effect questions": [load("recontext_ecare")],
     }
-    errors = " | ".join(f"{figures['calibration_error']:.3f}" for figures in cloze)
-    accuracies = _side_by_side("Accuracy in % (95% interval)", [f'`"{name}"`' for name in names], rows)
-    return f"{accuracies}\n| Calibration error on 2016 test | {cloze[0]['n']:,} | {errors} |"
+    accuracies = _side_by_side("Accuracy in % (95% interval)", ['`"recontext"`'], rows)
+    return f"{accuracies}\n| Calibration error on 2016 test | {cloze['n']:,} | {cloze['calibration_error']:.3f} |"
 
 
 def _f_scores(rows: dict[str, str], load: Load) -> str:
@@ -225,9 +233,15 @@ def _reviews(load: Load) -> str:
     return _side_by_side("Wrong speakers that 100 answers remove, net, in % (95% interval)", list(ways.values()), rows)
 
 
-def _judges(load: Load) -> str:
-    rows = {label: [load(judge).get(key) for judge in _JUDGES] for key, label in _JUDGED.items()}
-    return _side_by_side("With 95% intervals", list(_JUDGES.values()), rows)
+def _judges(corner: str, labels: dict[str, str], judges: Sequence[str], load: Load) -> str:
+    rows = {label: [load(judge).get(key) for judge in judges] for key, label in labels.items()}
+    return _side_by_side(corner, [_JUDGES[judge] for judge in judges], rows)
+
+
+def _retrieval(load: Load) -> str:
+    ways = {"index": "By people, things and topic", "topic_alone": "By topic alone"}
+    rows = {"The sentence that a hole conflicts with is read": [load("judge_retrieval")[way] for way in ways]}
+    return _side_by_side("In % (95% interval)", list(ways.values()), rows)
 
 
 def _collections(load: Load) -> str:
@@ -281,6 +295,8 @@ ACCURACY_TABLES: dict[str, Callable[[Load], str]] = {
     "figure-one": _figure_one,
     "context-leads": _context_leads,
     "scorers": _scorers,
-    "judges": _judges,
+    "judges": partial(_judges, "With 95% intervals", _JUDGED, list(_JUDGES)),
+    "holes": partial(_judges, "Planted holes, in % (95% interval)", _HOLES, ["judge_large", "judge_base"]),
+    "retrieval": _retrieval,
     "collections": _collections,
 }

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy
 from scipy import stats
 
-from ..annotations.judgements import get_story_coherence
+from ..annotations.judgements import get_contradictions, get_story_coherence
 from ..errors import InputError
 from ..formats.sources import source_name
 from ..formats.stories import Story
@@ -17,6 +17,8 @@ from ..pipeline.ending_scorer import EndingScorer
 from .endings import score_stories
 from .metrics import FORMAT
 from .reports import table
+
+_BREAKS_SHOWN = 3
 
 
 def _pairing_keys(stories: Sequence[Story], path: Path) -> list[str]:
@@ -44,9 +46,18 @@ def _mean(values: numpy.ndarray) -> dict[str, Any]:
     return {"mean": mean, "ci95": [mean - margin, mean + margin]}
 
 
+def _judged(scorer: EndingScorer, stories: Sequence[Story]) -> tuple[list[float | None], dict[str, Any]]:
+    """Each story's coherence, and the contradictions of them all if those were looked for."""
+    coherences, found = [], []
+    for doc, story in zip(score_stories(scorer, [Story(story.id, story.story, []) for story in stories]), stories):
+        coherences.append(get_story_coherence(doc))
+        found += [{"id": story.id, **one.to_dict()} for one in get_contradictions(doc) or ()]
+    return coherences, {"contradictions": sorted(found, key=lambda one: -one["score"])} if scorer.continuity else {}
+
+
 def compare(scorer: EndingScorer, sides: Sequence[Sequence[Story]], names: Sequence[str]) -> dict[str, Any]:
-    bare = ([Story(story.id, story.story, []) for story in side] for side in sides)
-    scores = numpy.array([list(map(get_story_coherence, score_stories(scorer, side))) for side in bare], float)
+    judged = [_judged(scorer, side) for side in sides]
+    scores = numpy.array([coherences for coherences, _ in judged], float)
     is_kept = ~numpy.isnan(scores).any(axis=0)
     if is_kept.sum() < 2:
         raise InputError("A comparison needs two or more pairs of stories, each of two or more sentences.")
@@ -60,13 +71,23 @@ def compare(scorer: EndingScorer, sides: Sequence[Sequence[Story]], names: Seque
         "n": len(gains),
         "systems": [
             {"file": name, **_mean(side), "wins": int((sign * gains > 0).sum()), "words": float(lengths.mean())}
-            for name, side, sign, lengths in zip(names, scores, (1, -1), words)
+            | breaks
+            for name, side, sign, lengths, (_, breaks) in zip(names, scores, (1, -1), words, judged)
         ],
         "difference": difference["mean"],
         "ci95": difference["ci95"],
         "more_coherent": names[0] if low > 0 else names[1] if high < 0 else None,
         "left_out": [story.id for story, kept in zip(sides[0], is_kept) if not kept],
     }
+
+
+def _breaks(system: dict[str, Any]) -> Iterator[str]:
+    found = system["contradictions"]
+    stories = len({one["id"] for one in found})
+    yield f"\n{system['file']}: contradictions, {len(found):,}; stories with any, {stories:,}."
+    for one in found[:_BREAKS_SHOWN]:
+        earlier, later = (" ".join(place["text"].split()) for place in (one["earlier"], one))
+        yield f"  {one['id']} ({one['score']:.2f})\n    Earlier: {earlier}\n    Later:   {later}"
 
 
 def comparison_report(result: dict[str, Any]) -> str:
@@ -82,4 +103,4 @@ def comparison_report(result: dict[str, Any]) -> str:
     ]
     if left_out := result["left_out"]:
         lines.append(f"Left out, as a story has only one sentence: {', '.join(map(str, left_out))}.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *(line for row in result["systems"] if "contradictions" in row for line in _breaks(row))])

@@ -34,7 +34,9 @@ def story_docs(scorer: EndingScorer, stories: Sequence[Story]) -> list[Doc]:
 
 
 def score_stories(scorer: EndingScorer, stories: Sequence[Story]) -> Iterator[Doc]:
-    for batch in _batches(stories, "Scoring", 1 if scorer.explain or scorer.coherence else _STORIES_AT_ONCE):
+    for batch in _batches(
+        stories, "Scoring", 1 if scorer.explain or scorer.coherence or scorer.continuity else _STORIES_AT_ONCE
+    ):
         docs = story_docs(scorer, batch)
         try:
             yield from scorer.pipe(docs, batch_size=len(docs))

@@ -24,7 +24,14 @@ _BRIEF = 20_000
 
 
 def docs_to_view(
-    path: Path, files: Sequence[Path], reading: ReadOptions, settings: Settings, scorer: str, *, coherence: bool = False
+    path: Path,
+    files: Sequence[Path],
+    reading: ReadOptions,
+    settings: Settings,
+    scorer: str | None,
+    *,
+    coherence: bool = False,
+    continuity: bool = False,
 ) -> tuple[list[Doc], list[str]]:
     """The Docs of a file, or of a folder's files, and their titles."""
     stories: list[Story] = []
@@ -35,13 +42,14 @@ def docs_to_view(
     if not stories and not any(document.text.strip() for document in documents):
         raise InputError.at(source_name(path), None, "holds no text. Check that it is the right file.")
     settings.check(documents)
-    annotator = Annotator(settings)
-    if stories or coherence or not all(map(settings.reuses, documents)):
+    annotator, judges_whole = Annotator(settings), coherence or continuity
+    if stories or judges_whole or not all(map(settings.reuses, documents)):
         nlp = annotator.nlp
-        if (stories or coherence) and not pipes_made_by(nlp, "ending_scorer"):
-            nlp.add_pipe("ending_scorer", config={"pretrained": scorer, "explain": True})
+        if (stories or judges_whole) and not pipes_made_by(nlp, "ending_scorer"):
+            nlp.add_pipe("ending_scorer", config={"pretrained": scorer, "explain": True, "continuity": continuity})
         for pipe in pipes_made_by(nlp, "ending_scorer"):
-            pipe.coherence, pipe.shows_progress = pipe.coherence or coherence, True
+            pipe.coherence, pipe.continuity = pipe.coherence or coherence, pipe.continuity or continuity
+            pipe.shows_progress = True
     if stories:
         docs = run_by_paragraph(nlp, [make_story(nlp, story.story, story.endings) for story in stories])
         for doc, story in zip(docs, stories):
@@ -49,7 +57,7 @@ def docs_to_view(
         return docs, [str(story.id) for story in stories]
     titles = [str(document.meta.get("title") or Path(document.id).name) for document in documents]
     docs = annotator.docs(documents)
-    for pipe in pipes_made_by(annotator.nlp, "ending_scorer") if coherence else ():
+    for pipe in pipes_made_by(annotator.nlp, "ending_scorer") if judges_whole else ():
         docs = [pipe(doc) if settings.reuses(document) else doc for document, doc in zip(documents, docs)]
     found = zip(documents, docs)
     return [doc for _, doc in checking_fit(settings.cast, found)], titles

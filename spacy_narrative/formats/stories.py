@@ -45,6 +45,8 @@ class Story:
     """The right ending, from 0."""
     source: str | None = None
     """Where the story is from, which reports repeat."""
+    contradicts: bool | None = None
+    """For training: whether its wrong endings contradict it, if that is known."""
 
     @property
     def parts(self) -> list[str]:
@@ -143,7 +145,8 @@ def _story(row: FileRow, position: int, needs_endings: bool) -> Story:
     story = story.strip() if isinstance(story, str) else [sentence.strip() for sentence in story]
     endings, source = [ending.strip() for ending in endings], row.first("source")
     label = label_in(row, len(endings)) if endings else None
-    return Story(id_in(row, position), story, endings, label, source and str(source))
+    contradicts = {"true": True, "false": False}.get(str(row.first("contradicts")).lower())
+    return Story(id_in(row, position), story, endings, label, source and str(source), contradicts)
 
 
 def at_least_one(stories: list[Story], path: Path) -> list[Story]:

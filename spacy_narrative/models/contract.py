@@ -7,7 +7,7 @@ from typing import Any
 import numpy
 from spacy.tokens import Doc, Span
 from thinc.api import Model
-from thinc.types import Floats1d
+from thinc.types import Floats1d, Floats2d
 
 from ..extraction.draft import Draft
 from .encoder import Encoder, EncoderSpec
@@ -23,10 +23,15 @@ class Choice:
     endings: list[Unit]
     is_variant: bool = False
     """Whether it was made from a story that has been scored, and so warned of, already."""
+    contradicts: bool | None = None
+    """For training: whether the wrong endings contradict the story, if that is known."""
 
 
-EndingModel = Model[list[Choice], Floats1d]
-"""Its output has the scores of all the choices' endings, end to end. Higher is likelier."""
+EndingModel = Model[list[Choice], Floats1d | Floats2d]
+"""Its output has the scores of all the choices' endings, end to end. Higher is likelier.
+
+A second column, if there is one, says how far each ending conflicts with its story.
+"""
 
 
 class Featurizer:

@@ -16,7 +16,7 @@ from ..nn.deberta import Checkpoint
 
 DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 DEFAULT_NLI_MODEL = "cross-encoder/nli-deberta-v3-base"
-LARGE_NLI_MODEL = "cross-encoder/nli-deberta-v3-large@bab4bc7178836f731dcfd18c06ca9def0a137712"
+LARGE_NLI_MODEL = "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli@b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7"
 READER_ENCODER = "cross-encoder/nli-deberta-v3-xsmall"
 DEFAULT_SENTENCE_ENCODER = "sentence-transformers/all-MiniLM-L12-v2"
 SMALL_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..errors import InputError, NarrativeWarning, PipelineError
 from . import hub
 from .contract import Choice
-from .passages import PassageFinder
+from .passages import SentenceVectors, alike_in_topic
 from .sharing import Shared
 
 SENTENCE_BREAK = "\n"
@@ -66,7 +66,7 @@ class LastPieces(Premises):
         return range(len(choice.story) - count, len(choice.story))
 
 
-class _Run(NamedTuple):
+class Run(NamedTuple):
     """A sentence, or a part of one that is too long to retrieve whole."""
 
     sentence: int
@@ -74,14 +74,14 @@ class _Run(NamedTuple):
     pieces: list[int]
 
 
-class RetrievedPassages(Premises):
-    """The passages that bear on each ending. A long ending is read in parts, each after those before it."""
+class CutPremises(Premises):
+    """For those that choose `story_pieces` of a story, and read an ending in parts of `part_pieces`."""
 
-    def __init__(self, encoder: str, sentence_encoder: str, story_pieces: int) -> None:
+    def __init__(self, encoder: str, story_pieces: int, part_pieces: int) -> None:
         super().__init__(encoder)
-        if not _RUN_PIECES <= story_pieces <= (most := self.capacity - _RUN_PIECES):
+        if not _RUN_PIECES <= story_pieces <= (most := self.capacity - part_pieces):
             raise PipelineError(f"story_pieces is {story_pieces}. Choose a number from {_RUN_PIECES} to {most}.")
-        self._room, self._find = story_pieces, PassageFinder(sentence_encoder)
+        self.room, self._part_pieces = story_pieces, part_pieces
         self._known: dict[str, list[tuple[str, list[int]]]] = {}
 
     def _cut(self, sentence: str) -> list[tuple[str, list[int]]]:
@@ -91,36 +91,56 @@ class RetrievedPassages(Premises):
         parts = (pieces[len(pieces) * i // count : len(pieces) * (i + 1) // count] for i in range(count))
         return [(decode(part) or sentence[:1], part) for part in parts]
 
-    def _runs(self, sentences: Sequence[str], first: int = 0) -> list[_Run]:
+    def runs(self, sentences: Sequence[str], first: int = 0) -> list[Run]:
         if len(self._known) > _KEPT_SENTENCES + len(sentences):
             self._known = {}
         known = self._known
         known |= {sentence: self._cut(sentence) for sentence in sentences if sentence and sentence not in known}
-        return [_Run(i, *run) for i, sentence in enumerate(sentences, first) for run in known.get(sentence, ())]
+        return [Run(i, *run) for i, sentence in enumerate(sentences, first) for run in known.get(sentence, ())]
 
-    def _readings(self, story: list[_Run], ending: str) -> Iterator[tuple[list[_Run], list[int]]]:
-        parts: list[list[_Run]] = [[]]
-        for run in self._runs(ending.split(SENTENCE_BREAK), story[-1].sentence + 1 if story else 0):
-            if sum(len(each.pieces) for each in (*parts[-1], run)) > _RUN_PIECES:
+    def parts(self, ending: list[Run]) -> list[list[Run]]:
+        parts: list[list[Run]] = [[]]
+        for run in ending:
+            if sum(len(each.pieces) for each in (*parts[-1], run)) > self._part_pieces:
                 parts.append([])
             parts[-1].append(run)
-        for part in parts:
-            texts, lengths = [run.text for run in story], [len(run.pieces) for run in story]
-            chosen = self._find(texts, lengths, " ".join(run.text for run in part) or ending, self._room)
-            yield [story[i] for i in chosen], [piece for run in part for piece in run.pieces]
-            story = story + part
+        return parts
+
+    def readings(self, choice: Choice) -> Iterator[Iterator[tuple[list[Run], list[Run]]]]:
+        """For each ending: each of its parts, after what is read before it."""
+        raise NotImplementedError
 
     def sequences(self, choice: Choice) -> list[list[list[int]]]:
-        story = self._runs(choice.story)
-        return [
-            [self.pair([i for run in read for i in run.pieces], part) for read, part in self._readings(story, ending)]
-            for ending in choice.endings
-        ]
+        return [[self.pair(*map(_joined, pair)) for pair in ending] for ending in self.readings(choice)]
 
     def sentences_read(self, choice: Choice) -> Sequence[int]:
-        story = self._runs(choice.story)
-        read = {run.sentence for ending in choice.endings for runs, _ in self._readings(story, ending) for run in runs}
+        read = {run.sentence for ending in self.readings(choice) for runs, _ in ending for run in runs}
         return sorted(read.intersection(range(len(choice.story))))
 
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_known": {}}
+
+
+def _joined(runs: list[Run]) -> list[int]:
+    return [piece for run in runs for piece in run.pieces]
+
+
+class RetrievedPassages(CutPremises):
+    """The passages whose topic is like each ending's."""
+
+    def __init__(self, encoder: str, sentence_encoder: str, story_pieces: int) -> None:
+        super().__init__(encoder, story_pieces, _RUN_PIECES)
+        self._embed = SentenceVectors(sentence_encoder)
+
+    def _read(self, story: list[Run], ending: str) -> Iterator[tuple[list[Run], list[Run]]]:
+        for part in self.parts(self.runs(ending.split(SENTENCE_BREAK), story[-1].sentence + 1 if story else 0)):
+            texts, lengths = [run.text for run in story], [len(run.pieces) for run in story]
+            chosen = alike_in_topic(
+                texts, lengths, " ".join(run.text for run in part) or ending, self.room, self._embed
+            )
+            yield [story[i] for i in chosen], part
+            story = story + part
+
+    def readings(self, choice: Choice) -> Iterator[Iterator[tuple[list[Run], list[Run]]]]:
+        story = self.runs(choice.story)
+        return (self._read(story, ending) for ending in choice.endings)

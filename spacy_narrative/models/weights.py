@@ -21,7 +21,13 @@ SHIPPED = Path(__file__).parent.parent / "weights"
 _META, _TENSORS = "meta.json", "weights.safetensors"
 FILES = (_META, _TENSORS)
 _SEEN = "seen_fingerprints"
-_NO_LONGER_SHIPPED = {"39c161c8e52f": "litbank", "df8ac4867fd2": "reader"}
+_NO_LONGER_SHIPPED = {
+    "39c161c8e52f": "litbank",
+    "df8ac4867fd2": "reader",
+    "0b6f46f2ae55": "entailment",
+    "1a9a6b258023": "entailment-base",
+    "84cc017b6ff6": "entailment-large",
+}
 """By digest. A pipeline that was saved with them still has them, and they keep their name."""
 
 

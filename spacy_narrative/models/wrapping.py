@@ -1,7 +1,7 @@
 """Torch modules as thinc models, and their registered architectures."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from functools import partial, wraps
 from itertools import chain
@@ -15,7 +15,7 @@ from thinc.api import ArgsKwargs, Model, PyTorchShim
 from thinc.layers.pytorchwrapper import convert_pytorch_default_outputs, forward
 
 from ..nn.precision import at_precision
-from .contract import Choice, Featurizer
+from .contract import Choice, Featurizer, Unit
 from .encoder import EncoderSpec
 from .sharing import Shared, guard_forks
 
@@ -40,9 +40,11 @@ class TorchModel(Model):
     """The architecture and settings that build it again."""
     judges_alone = False
     """Whether an ending model learns to call each ending right or wrong, besides choosing among them."""
+    finds_conflicts = False
+    """Whether it also learns which endings contradict their story."""
     precisions: tuple[str, ...] = ("float32",)
-    precision = "float32"
-    """Those that its frozen layers can run at, and the one that they do."""
+    precision = cpu_precision = "float32"
+    """Those that its frozen layers can run at, the one that they do, and their default on a CPU."""
 
     def __init__(
         self,
@@ -91,6 +93,10 @@ class TorchModel(Model):
     def sentences_read(self, choice: Choice) -> Sequence[int]:
         """Those of the story that an ending model's scores rest on."""
         return range(len(choice.story))
+
+    def next_sentences(self, story: list[Unit]) -> Iterator[tuple[Sequence[int], Choice]]:
+        """Each sentence after the first as the ending of earlier ones, with their numbers."""
+        return ((range(i), Choice(story[:i], [story[i]], i + 1 < len(story))) for i in range(1, len(story)))
 
 
 wrap = TorchModel

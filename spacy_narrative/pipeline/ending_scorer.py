@@ -1,10 +1,12 @@
 """The `ending_scorer` component."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy
-from scipy.special import expit, log_expit, log_softmax, softmax
+from scipy.special import expit, softmax
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -13,10 +15,12 @@ from thinc.api import Model
 from tqdm import tqdm
 
 from ..annotations import judgements
+from ..annotations.records import CONTRADICTION, ContradictionRecord
 from ..annotations.stories import get_endings
 from ..errors import InputError, ModelError, PipelineError, check_option
 from ..extraction.draft import Draft
 from ..extraction.parsing.components import check_parsed
+from ..extraction.text.sentences import with_its_marks
 from ..models.context_scorer import CONTEXT_SCORER
 from ..models.contract import Choice
 from ..models.entailment import PRECISIONS
@@ -24,11 +28,16 @@ from ..models.fingerprints import fingerprint
 from ..models.vectors import Need, Vectors, check_encoder, encode
 from ..models.weights import SHIPPED, Weights
 from ..models.wrapping import TorchModel, to_numpy
+from .continuity import Conflict, SentenceScores, find_conflicts
+from .ending_loss import ending_loss
 from .featurizing import text_units
 from .pretrained import PretrainedPipe
 from .samples import sample_of
 
-_CHOICES_AT_ONCE, _VARIANTS_AT_ONCE = 32, 4
+T = TypeVar("T")
+_CHOICES_AT_ONCE, _VARIANTS_AT_ONCE = 32, 8
+CONTINUITY_WEIGHTS = "entailment-large"
+"""The default ones miss too many holes."""
 _SCENE_MODELS = "spacy_narrative.Story"
 
 
@@ -37,6 +46,7 @@ class Verdict(NamedTuple):
     explanation: list[list[float]]
     plausibility: list[float]
     sentences: list[float]
+    conflicts: list[Conflict]
 
 
 def story_coherence(sentences: Sequence[float] | numpy.ndarray) -> float | None:
@@ -45,10 +55,10 @@ def story_coherence(sentences: Sequence[float] | numpy.ndarray) -> float | None:
 
 
 class EndingScorer(PretrainedPipe):
-    """Gives each of `doc._.endings` a probability, among the others and alone, and judges a story's coherence."""
+    """Gives each of `doc._.endings` a probability, among the others and alone, and judges the story itself."""
 
     components = ("ending_scorer", "recontextualizer")
-    shipped = ("entailment-base", "entailment-large", "entailment", "recontext")
+    shipped = ("entailment-base", "entailment-large", "recontext")
     shows_progress = False
 
     def __init__(
@@ -60,16 +70,27 @@ class EndingScorer(PretrainedPipe):
         pretrained: str | None = None,
         explain: bool = False,
         coherence: bool = False,
-        precision: str = "float32",
+        continuity: bool = False,
+        precision: str | None = None,
     ) -> None:
-        check_option("precision", precision, PRECISIONS)
+        if precision is not None:
+            check_option("precision", precision, PRECISIONS)
+        if continuity and model is None:
+            pretrained = pretrained or CONTINUITY_WEIGHTS
         super().__init__(nlp, name, model=model, pretrained=pretrained)
-        self.explain, self.coherence, self.dense_precision = explain, coherence, precision
+        self.explain, self.coherence, self.continuity, self.dense_precision = explain, coherence, continuity, precision
 
     def loaded(self) -> TorchModel:
-        if self.dense_precision not in (model := super().loaded()).precisions:
-            raise PipelineError(f'These weights do not run in {self.dense_precision}. Set precision to "float32".')
-        model.precision = self.dense_precision
+        model = super().loaded()
+        is_cpu = model.device.type == "cpu"
+        model.precision = self.dense_precision or (model.cpu_precision if is_cpu else "float32")
+        if model.precision not in model.precisions or (model.precision == "int8" and not is_cpu):
+            raise PipelineError(f'These weights do not run in {model.precision} here. Set precision to "float32".')
+        if self.continuity and "continuity" not in self.meta:
+            raise PipelineError(
+                f"The weights of {self.name} have not learned to find contradictions, or have not been calibrated "
+                f'for it. Use "{CONTINUITY_WEIGHTS}", or turn continuity off.'
+            )
         return model
 
     def overrules_config(self, weights: Weights) -> bool:
@@ -91,14 +112,17 @@ class EndingScorer(PretrainedPipe):
             weights.tensors = {f"network.{key}": tensor for key, tensor in weights.tensors.items()}
         return weights
 
-    def logits(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
-        """The model's scores for each choice, before calibration."""
+    def scores(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
+        """For each choice, a row an ending, before calibration: its fit, and its conflict if the model has one."""
         model = self.loaded()
         return [
             scores
             for batch in minibatch(choices, _CHOICES_AT_ONCE)
             for scores in _by_choice(to_numpy(model, model.predict(batch)), batch)
         ]
+
+    def logits(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
+        return [scores[:, 0] for scores in self.scores(choices)]
 
     def probabilities(self, choices: Sequence[Choice]) -> list[numpy.ndarray]:
         return list(map(self._shares, self.logits(choices)))
@@ -143,7 +167,9 @@ class EndingScorer(PretrainedPipe):
         return [Draft(doc) for doc in docs]  # the weights wait for a Doc that has endings
 
     def _is_asked(self, draft: Draft) -> bool:
-        return bool(get_endings(draft.source)) or (self.coherence and bool(draft.source.text.strip()))
+        return bool(get_endings(draft.source)) or (
+            (self.coherence or self.continuity) and bool(draft.source.text.strip())
+        )
 
     def needs(self, draft: Draft) -> list[Need]:
         return self._story_needs(draft) if self._is_asked(draft) else []
@@ -161,8 +187,10 @@ class EndingScorer(PretrainedPipe):
     def _verdict(self, choice: Choice, logits: numpy.ndarray) -> Verdict:
         scores = self._shares(logits) if choice.endings else logits
         explanation = self._explanation(choice, scores) if self.explain and choice.endings else []
-        sentences = self._sentence_coherence(choice) if self.coherence else []
-        return Verdict(scores.tolist(), explanation, self.plausibility(logits).tolist(), sentences)
+        judged = self.sentence_scores(choice) if self.coherence or self.continuity else []
+        sentences = [float(self.plausibility(one.scores[0])) for one in judged] if self.coherence else []
+        conflicts = find_conflicts(judged, self.meta["continuity"], self.scores) if self.continuity else []
+        return Verdict(scores.tolist(), explanation, self.plausibility(logits).tolist(), sentences, conflicts)
 
     def annotate(self, draft: Draft, output: Verdict | None, vectors: Vectors) -> None:
         draft.set_value("ending_scores", output and output.scores)
@@ -172,14 +200,21 @@ class EndingScorer(PretrainedPipe):
             plausibility=output.plausibility,
             story=story_coherence(output.sentences),
             sentences=output.sentences,
+            continuity=self.continuity,
         )
         draft.set_value(judgements.EXTENSION, judgement)
+        draft.clear(CONTRADICTION)
+        for conflict in output.conflicts if output else ():
+            later, earlier = (with_its_marks(draft.text.sentences[i]) for i in (conflict.sentence, conflict.earlier))
+            span, before = (draft.text.offsets(later[0], sentence) for sentence in (later, earlier))
+            draft.put(CONTRADICTION, later[0], ContradictionRecord(span=span, earlier=before, score=conflict.score))
         if output and self.built.encoder and self.built.featurizer.needs_parse and self.built.featurizer.shares_vectors:
             vectors.keep(self.built.encoder)
 
-    def _by_sentence(self, variant: Callable[[int], Choice], numbers: Sequence[int], task: str) -> list[numpy.ndarray]:
-        shown = tqdm(numbers, task, unit=" sentences", delay=2, leave=False, disable=not self.shows_progress)
-        return [logits for batch in minibatch(map(variant, shown), _VARIANTS_AT_ONCE) for logits in self.logits(batch)]
+    def _by_sentence(self, variants: Iterable[T], count: int, task: str) -> Iterable[list[T]]:
+        hidden = not self.shows_progress
+        shown = tqdm(variants, task, count, unit=" sentences", delay=2, leave=False, disable=hidden)
+        return minibatch(shown, _VARIANTS_AT_ONCE)
 
     def _explanation(self, choice: Choice, scores: numpy.ndarray) -> list[list[float]]:
         """For each sentence and ending: the ending's probability, less its probability without the sentence.
@@ -187,24 +222,22 @@ class EndingScorer(PretrainedPipe):
         A model reads a bounded number of sentences, and the others cannot have moved it.
         """
         story, read = choice.story, self.built.sentences_read(choice)
-        without = self._by_sentence(
-            lambda i: Choice(story[:i] + story[i + 1 :], choice.endings, True), read, "Explaining"
+        variants = (Choice(story[:i] + story[i + 1 :], choice.endings, True) for i in read)
+        without = (
+            logits for batch in self._by_sentence(variants, len(read), "Explaining") for logits in self.logits(batch)
         )
         moves = numpy.zeros((len(story), len(scores)))
         for i, logits in zip(read, without):
             moves[i] = scores - self._shares(logits)
         return list(moves.tolist())
 
-    def _sentence_coherence(self, choice: Choice) -> list[float]:
-        """Each sentence as the ending of those before it."""
-        story = choice.story
-
-        def step(i: int) -> Choice:
-            return Choice(story[:i], [story[i]], is_variant=i + 1 < len(story) or bool(choice.endings))
-
-        return [
-            float(self.plausibility(logits)[0]) for logits in self._by_sentence(step, range(1, len(story)), "Judging")
-        ]
+    def sentence_scores(self, choice: Choice) -> list[SentenceScores]:
+        """Each sentence after the first, as the ending of those before it."""
+        judged = []
+        for batch in self._by_sentence(self.built.next_sentences(choice.story), len(choice.story) - 1, "Judging"):
+            asked = [replace(step, is_variant=step.is_variant or bool(choice.endings)) for _, step in batch]
+            judged += [SentenceScores(*step, scores[0]) for step, scores in zip(batch, self.scores(asked))]
+        return judged
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]] | None = None, *, nlp: Language | None = None
@@ -234,20 +267,14 @@ class EndingScorer(PretrainedPipe):
         if not choices:
             return 0.0
         self.seen.update(fingerprint(example.reference.text) for example in examples)
-        self.meta.pop("temperature", None)
-        self.meta.pop("plausibility", None)
+        for calibration in ("temperature", "plausibility", "continuity"):
+            self.meta.pop(calibration, None)
         scores, backprop = self.model.begin_update(choices)
-        loss, gradients = 0.0, []
-        for logits, label in zip(_by_choice(to_numpy(self.model, scores), choices), labels):
-            loss -= log_softmax(logits)[label]
-            truth = numpy.eye(1, len(logits), label)[0]
-            gradients.append(softmax(logits) - truth)
-            if self.built.judges_alone:  # the right ending weighs as much as the wrong ones together
-                weights = 0.5 * numpy.where(truth, 1, 1 / max(1, len(logits) - 1))
-                loss -= weights @ log_expit(logits * (2 * truth - 1))
-                gradients[-1] += weights * (expit(logits) - truth)
-        backprop(self.model.ops.asarray1f(numpy.concatenate(gradients) / len(choices)))
-        return float(loss / len(choices))
+        rows = _by_choice(to_numpy(self.model, scores), choices)
+        losses, gradients = zip(*map(partial(ending_loss, self.built), rows, choices, labels))
+        gradient: Any = numpy.concatenate(gradients).reshape(scores.shape) / len(choices)
+        backprop(self.model.ops.asarray_f(gradient))
+        return float(numpy.mean(losses))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         choices, labels = self._labelled(list(examples))
@@ -262,4 +289,4 @@ class EndingScorer(PretrainedPipe):
 
 def _by_choice(scores: numpy.ndarray, choices: Sequence[Choice]) -> list[numpy.ndarray]:
     ends = numpy.cumsum([len(choice.endings) for choice in choices])
-    return numpy.split(scores.astype(numpy.float64), ends[:-1])
+    return numpy.split(scores.astype(numpy.float64).reshape(ends[-1], -1), ends[:-1])

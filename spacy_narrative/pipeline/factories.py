@@ -98,8 +98,8 @@ def make_recontextualizer(nlp: Language, name: str, model: Model | None, pretrai
 
 @Language.factory(
     "ending_scorer",
-    default_config={**_WEIGHTS, "explain": False, "coherence": False, "precision": "float32"},
-    assigns=[f"doc._.{name}" for name in _JUDGEMENTS],
+    default_config={**_WEIGHTS, "explain": False, "coherence": False, "continuity": False, "precision": None},
+    assigns=[f"doc._.{name}" for name in (*_JUDGEMENTS, "contradictions")],
     default_score_weights={"ending_accuracy": 1.0, "ending_log_loss": 0.0},
 )
 def make_ending_scorer(
@@ -109,10 +109,18 @@ def make_ending_scorer(
     pretrained: str | None,
     explain: bool,
     coherence: bool,
-    precision: str,
+    continuity: bool,
+    precision: str | None,
 ) -> Any:
     from .ending_scorer import EndingScorer
 
     return EndingScorer(
-        nlp, name, model=model, pretrained=pretrained, explain=explain, coherence=coherence, precision=precision
+        nlp,
+        name,
+        model=model,
+        pretrained=pretrained,
+        explain=explain,
+        coherence=coherence,
+        continuity=continuity,
+        precision=precision,
     )

@@ -15,11 +15,9 @@ def base_pipeline(extractor: str | None = None, *, exclude: Iterable[str] = ("ne
     return load_parser(exclude=[*exclude, *(TRAINED_SYNTAX if extractor in (None, "reader") else ())])
 
 
-def load_scorer(
-    name_or_path: str | None, *, explain: bool = False, coherence: bool = False, precision: str = "float32"
-) -> EndingScorer:
+def load_scorer(name_or_path: str | None, **settings: Any) -> EndingScorer:
     """An ending scorer, whose `nlp` has the parser only if its model reads a parse."""
-    config = {"pretrained": name_or_path, "explain": explain, "coherence": coherence, "precision": precision}
+    config = {"pretrained": name_or_path, **settings}
     scorer: Any = spacy.blank("en").add_pipe("ending_scorer", config=config)
     if scorer.built.featurizer.needs_parse:
         scorer = load_parser(exclude=["ner"]).add_pipe("ending_scorer", config=config)

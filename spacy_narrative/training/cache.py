@@ -50,7 +50,7 @@ class FeatureCache:
         contexts = [self._sentences(story) for story in stories]
         units = self.units(text for story, context in zip(stories, contexts) for text in (*context, *story.endings))
         return [
-            Choice([units[text] for text in context], [units[text] for text in story.endings])
+            Choice([units[text] for text in context], [units[text] for text in story.endings], False, story.contradicts)
             for story, context in zip(stories, contexts)
         ]
 

@@ -16,7 +16,7 @@ from .calibration import fit_plausibility, fit_temperature
 from .litbank_reader import LITBANK_CACHE, parsed_passages
 
 
-def calibrate(pipeline: str, dev: Path, output: Path, precision: str = "float32") -> float:
+def calibrate(pipeline: str, dev: Path, output: Path, precision: str | None = None) -> float:
     """Fit an ending scorer's temperature and plausibility, and write its weights with them."""
     stories = read_stories(dev)
     scorer = load_scorer(pipeline, precision=precision)

@@ -10,6 +10,7 @@ from ..formats.stories import Story
 from ..lang.en.first_names import FIRST_NAMES
 from .opposites import opposite_endings
 
+Maker = Callable[[list[str], str], str | None]
 _OTHER_SEX = {"he": "she", "she": "he", "his": "her", "him": "her", "himself": "herself", "herself": "himself"}
 _NOUN = re.compile(r"\b(?:the|a|his|her|their|my|some) ([a-z]{3,})(?=[.,!]| (?:to|and|in|on|at|for|with|was|of)\b)")
 _AUXILIARY = re.compile(r"\b(was|were|is|could|would)( not|n't)?\b")
@@ -31,16 +32,21 @@ class Flaws:
         for sentence in self.sentences:
             for noun in _NOUN.findall(sentence):
                 self.by_noun[noun].append(sentence)
-        self.shares: dict[Callable[[list[str], str], str | None], float] = {
+        self.shares: dict[Maker, float] = {
             **{self.repeat: 2, self.patchwork: 2, self.copy: 0.4, self.loop: 0.8, self.gibberish: 1.2},
             **{self.off_topic: 1.5, self.same_topic: 2.5, self.opposite: 3, self.other_person: 1.5, self.other_noun: 3},
         }
 
-    def __call__(self, context: list[str], right: str) -> str:
+    def __call__(self, context: list[str], right: str, makers: Sequence[Maker] = ()) -> str:
+        makers = makers or list(self.shares)
         while True:
-            [maker] = self.rng.choices(list(self.shares), list(self.shares.values()))
-            if (wrong := maker(context, right)) not in (None, right):
+            [maker] = self.rng.choices(makers, [self.shares[maker] for maker in makers])
+            if (wrong := maker(context, right)) not in (None, right) and any(map(str.isalnum, str(wrong))):
                 return str(wrong)
+
+    def harmless(self, context: list[str], right: str) -> str:
+        """One that contradicts nothing."""
+        return self(context, right, [self.repeat, self.loop, self.gibberish, self.off_topic, self.same_topic])
 
     def repeat(self, context: list[str], right: str) -> str:
         """As it stood, or with a pronoun for its name."""

@@ -1,34 +1,56 @@
 """The training mixes of the two judges, "entailment-base" and "entailment-large"."""
 
 import random
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count, islice
 from pathlib import Path
+from typing import Any, TypeVar
 
-from ..datasets import judged, locate
+from ..datasets import holes, judged, locate
 from ..datasets.commonsense import read_ecare_effects
 from ..datasets.overlap import without_overlap
 from ..formats.stories import Story, read_stories, write_stories
-from .entailment_data import OUTCOMES
 from .flaws import Flaws
+from .opposites import opposite_endings
+from .story_length import StoryLength
 
-_MIXES = {
-    "base": {"cloze": 1700, "codah": 1000, "flaws": 1100, "possible": 300, "ecare": 500, "outcomes": 160, "long": 100},
-    "large": {"cloze": 560, "codah": 380, "flaws": 260, "possible": 50, "ecare": 60, "outcomes": 30, "long": 16},
+T = TypeVar("T")
+Group = list[Story]
+"""Stories that go in one batch, such as the two sides of a pair."""
+OUTCOMES = Path("assets/outcome_stories.jsonl")
+_MIXES = ("base", "large", "second", "dev", "third")
+_COUNTS = {
+    "cloze": (1673, 1000, 600, 0, 70),
+    "codah": (900, 350, 200, 0, 10),
+    "ecare": (500, 0, 0, 0, 0),
+    "flips": (500, 200, 200, 0, 10),
+    "outcomes": (200, 0, 0, 0, 0),
+    "flaws": (900, 220, 150, 60, 25),
+    "forks": (888, 180, 150, 0, 6),
+    "planted": (600, 170, 200, 0, 8),
+    "next sentences": (500, 110, 100, 0, 12),
+    "paragraphs": (330, 90, 80, 0, 8),
+    "buried": (0, 0, 0, 0, 80),
 }
-"""How many of each kind. An outcome is a pair of stories."""
-_DEV_FLAWS, _WATCHED, _SOURCES = 80, 4, 20_000
+"""How many groups of each kind are in each mix."""
+_WATCHED, _SOURCES, _FOR_TEACHER, _FEWEST_SENTENCES = 2, 20_000, 800, 13
 
 
-def _among_others(story: Story, others: list[Story], rng: random.Random) -> Story:
-    """Retrieval leaves a story's sentences among unrelated ones."""
-    before, after = (rng.sample(others, count) for count in rng.choice([(0, 1), (0, 2), (1, 1), (2, 0)]))
-    return replace(story, story=[sentence for part in (*before, story, *after) for sentence in part.parts])
+def _endless(items: Sequence[T], make: Callable[[T], Group], rng: random.Random) -> Iterator[Group]:
+    """Each item once, before any comes again."""
+    return (make(item) for _ in count() for item in rng.sample(items, len(items)))
 
 
-def _possible(story: Story, flaws: Flaws) -> Story:
-    """Many of these end badly, and so teach that a sad ending need not be a wrong one."""
-    right, context = flaws.rng.choice(story.endings), story.parts
-    return replace(story, endings=[right, flaws.same_topic(context, right) or flaws.off_topic(context, right)], label=0)
+def _for_teacher(rocstories: list[Story], flaws: Flaws) -> list[Story]:
+    """Hard endings, of which some are as good as the true one, so that only a teacher can label them."""
+    opposites, hard = opposite_endings(rocstories, _FOR_TEACHER // 2), [flaws.other_noun, flaws.same_topic]
+    return opposites + [
+        Story(
+            story.id, story.parts, [*story.endings, flaws(story.parts, story.endings[0], [*hard, flaws.off_topic])], 0
+        )
+        for story in rocstories[: _FOR_TEACHER // 2]
+    ]
 
 
 def prepare_judge(corpus: Path, output: Path) -> dict[str, int]:
@@ -36,29 +58,39 @@ def prepare_judge(corpus: Path, output: Path) -> dict[str, int]:
     rng, cloze = random.Random(0), locate.find_story_cloze()
     measured = judged.read_pasta(locate.find("pasta/val_data.jsonl"), flipped=False)
     measured += [Story(rated.id, rated.sentences, []) for rated in judged.read_union(locate.find("union/ant_data.txt"))]
+    measured += judged.read_newer(locate.official("2018 test", cloze), holes.ASSETS / "newer_labels.json")
     train, dev = without_overlap(read_stories(corpus / "train.jsonl"), measured), read_stories(corpus / "dev.jsonl")
-    codah = judged.read_codah(locate.find("codah/full_data.tsv"))
-    possible = judged.read_possible_stories(locate.find("possible_stories/endings.jsonl"))
-    rocstories = without_overlap(locate.clean_rocstories(cloze), measured)[:_SOURCES]
-    flaws, outcomes = Flaws(rocstories[_DEV_FLAWS:], rng), read_stories(OUTCOMES)
-    ecare_test = read_ecare_effects(locate.find("ecare/dev.jsonl"))
-    held_out = [*measured, *dev, *locate.official("2016 test", cloze)]
-    kinds = {
-        "cloze": train,
-        "codah": codah["train"],
-        "flaws": [flaws.choice(story) for story in rocstories[_DEV_FLAWS:][: _MIXES["base"]["flaws"]]],
-        "possible": [_possible(story, flaws) for story in without_overlap(possible, held_out)],
-        "ecare": without_overlap(read_ecare_effects(locate.find("ecare/train.jsonl")), ecare_test),
-        "long": [_among_others(story, rocstories[_DEV_FLAWS:], rng) for story in train],
+    codah, outcomes = judged.read_codah(locate.find("codah/full_data.tsv")), read_stories(OUTCOMES)
+    rocstories = without_overlap(locate.clean_rocstories(cloze), measured)
+    flaws = Flaws(rocstories[:_SOURCES], rng)
+    texts, forks, long = holes.read_texts("train"), holes.read_forks("train", rng), StoryLength(flaws, rng)
+    whole = [text for text in texts if len(text.sentences) >= _FEWEST_SENTENCES]
+    sound = [(text.id, text.sentences) for text in whole] + [(left.id, left.sentences) for left, _ in forks[::4]]
+    ecare, ecare_test = (read_ecare_effects(locate.find(f"ecare/{part}.jsonl")) for part in ("train", "dev"))
+    flips = holes.read_flips()
+    sources: dict[str, tuple[Sequence[Any], Callable[[Any], Group]]] = {
+        "cloze": (train, lambda story: [story]),
+        "codah": (codah["train"], lambda story: [story]),
+        "ecare": (without_overlap(ecare, ecare_test), lambda story: [story]),
+        "flips": (flips, list),
+        "outcomes": (list(zip(outcomes[::2], outcomes[1::2])), list),
+        "flaws": (rocstories[:_SOURCES], lambda story: [flaws.choice(story)]),
+        "forks": (forks, lambda sides: long.holes(*sides)),
+        "planted": (holes.read_planted(texts), long.holes),
+        "next sentences": (sound, lambda story: long.next_sentence(*story)),
+        "paragraphs": (whole, long.paragraph),
+        "buried": (
+            flips + [[story] for story in train[: len(flips)]],
+            lambda group: long.buried(group, rng.choice(whole)),
+        ),
     }
-    groups = {kind: [[story] for story in stories] for kind, stories in kinds.items()}
-    groups["outcomes"] = [outcomes[start : start + 2] for start in range(0, len(outcomes), 2)]
-    files = {"dev": dev + codah["dev"] + list(map(flaws.choice, rocstories[:_DEV_FLAWS])), "watched": dev[:_WATCHED]}
-    for name, counts in _MIXES.items():
-        mix = [
-            story for kind, count in counts.items() for story in rng.sample(groups[kind], min(count, len(groups[kind])))
-        ]
+    groups = {kind: _endless(items, make, rng) for kind, (items, make) in sources.items()}
+    files = {"watched": dev[:_WATCHED], "for_teacher": _for_teacher(rocstories[_SOURCES:], flaws)}
+    for place, name in enumerate(_MIXES):
+        mix = [group for kind, counts in _COUNTS.items() for group in islice(groups[kind], counts[place])]
         files[name] = [story for group in rng.sample(mix, len(mix)) for story in group]
+    files["dev"] += dev + codah["dev"]
+    files["ecare"] = [replace(story, source="e-CARE dev, effects") for story in ecare_test]
     for name, stories in files.items():
         write_stories(output / f"{name}.jsonl", stories)
     return {name: len(stories) for name, stories in files.items()}

@@ -1,39 +1,18 @@
 """Unlabelled text for the story model: everyday stories, and passages of tales, plots and novels."""
 
 import random
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
 from ..datasets import locate
+from ..datasets.overlap import GRIMM, apart_from
 from ..datasets.tellings import read_fable_pairs, read_folktales
 from ..formats.documents import Document, read_documents
 from ..formats.stories import Story, write_stories
-from ..lang.en import word_set
 from .passages import passages_of
 
-_SHARED_WORDS = 10
 _DEV_SHARE = 0.03
-# The linker is measured on Grimm's tales, so nothing is trained on them, or on these other tellings of them.
-_GRIMM = word_set(
-    """alleleiraugh-or-the-many-furred-creature brother-sister cinderella-or-the-little-glass-slipper fox-and-wolf
-    golden-goose hans-in-luck jack-my-hedgehog jorinde-and-joringel mother-hulda mr-korbes old-sultan prudent-hans
-    robber-bridegroom sleeping-beauty-in-the-wood the-death-of-the-hen the-fox-and-the-wolf the-iron-stove
-    the-mouse-the-bird-and-the-sausage the-straw-the-coal-and-the-bean the-war-of-the-wolf-and-the-fox
-    the-wolf-and-the-seven-little-goats three-dogs twelve-brothers"""
-)
-
-
-def _word_runs(text: str) -> set[tuple[str, ...]]:
-    words = re.findall(r"[^\W_]+", text.lower())
-    return set(zip(*(words[start:] for start in range(_SHARED_WORDS))))
-
-
-def apart_from(documents: Iterable[Document], held_out: Iterable[str]) -> list[Document]:
-    """Those that share no ten words in a row with a held-out text. Collections of tales reprint each other."""
-    taken = {run for text in held_out for run in _word_runs(text)}
-    return [document for document in documents if taken.isdisjoint(_word_runs(document.text))]
 
 
 def _passages(documents: list[Document], words: int) -> Iterator[list[Story]]:
@@ -53,9 +32,7 @@ def prepare_stories(output: Path, rocstories: int, words: int) -> dict[str, int]
     measured += [side.text for pair in read_fable_pairs(locate.find("aesop")) for side in (pair.left, pair.right)]
     groups = [[story] for story in locate.clean_rocstories(locate.find_story_cloze())[:rocstories]]
     for name in ("fairy_tales", "movie_plots"):
-        documents = (
-            found for found in read_documents(locate.find(f"documents/{name}.jsonl")) if found.id not in _GRIMM
-        )
+        documents = (found for found in read_documents(locate.find(f"documents/{name}.jsonl")) if found.id not in GRIMM)
         groups += _passages(apart_from(documents, measured), words)
     novels = list(read_documents(locate.find("novels/plain")))
     groups += _passages([_middle(novel, words // len(novels)) for novel in novels], words)

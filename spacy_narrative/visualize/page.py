@@ -45,7 +45,8 @@ def render_page(docs: Sequence[Doc], titles: Sequence[str]) -> str:
             "text": "".join(markup.blocks()),
             "data": data_element(page_data(doc, events, decisions, markup.starts)),
         }
-        parts |= {"verdicts": verdicts.endings(doc) + verdicts.coherence(doc), "place": _place(number, len(docs))}
+        judged = verdicts.endings(doc) + verdicts.contradictions(doc, markup.starts) + verdicts.coherence(doc)
+        parts |= {"verdicts": judged, "place": _place(number, len(docs))}
         articles.append(template.format(title=escape(title), **parts))
     return whole_page(
         titles[0] if len(titles) == 1 else "Stories", verdicts.overview(docs, titles) + "".join(articles), _ASSETS

@@ -1,12 +1,18 @@
-"""What `ending_scorer` has set, as HTML: the endings, and coherence along the story."""
+"""What `ending_scorer` has set, as HTML: the endings, contradictions, and coherence along the story."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from html import escape
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..annotations import storage
-from ..annotations.judgements import get_ending_plausibility, get_sentence_coherence, get_story_coherence
+from ..annotations.judgements import (
+    get_contradictions,
+    get_ending_plausibility,
+    get_sentence_coherence,
+    get_story_coherence,
+)
 from ..extraction.text.tidy import Tidy
 from .shell import bar
 
@@ -75,3 +81,20 @@ def coherence(doc: Doc) -> str:
     )
     note = '<p class="note">How likely each sentence is to follow from those before it.</p>'
     return f'<div class="verdict coherence"><h2>Coherence: {whole:.2f}</h2>{note}<ul>{items}</ul></div>'
+
+
+def contradictions(doc: Doc, blocks: Sequence[int]) -> str:
+    """`blocks` has the first word of each paragraph on the page, to which a sentence leads."""
+
+    def entry(label: str, sentence: Span) -> str:
+        block = bisect_right(blocks, sentence.start) - 1
+        return f'<button class="entry" data-block="{block}">{escape(sentence.text)}<small>{label}</small></button>'
+
+    if (found := get_contradictions(doc)) is None:
+        return ""
+    items = "".join(
+        f"<li>{entry('Earlier', one.earlier)}{entry(f'Later · {one.score:.0%} sure', one.span)}</li>" for one in found
+    )
+    note = "Choose a sentence to read it in its place. Some are false alarms." if found else "The judge found none."
+    head = f'<h2>Contradictions: {len(found):,}</h2><p class="note">{note}</p>'
+    return f'<div class="verdict contradictions">{head}<ul>{items}</ul></div>'

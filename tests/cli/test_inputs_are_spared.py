@@ -48,7 +48,7 @@ def snapshot(folder):
         "render in/corpus.csv -o hard.csv",
         "score in/stories.jsonl -o alias/stories.jsonl",
         "score in/stories.jsonl --scorer model -o model/meta.json",
-        "evaluate in/stories.jsonl --scorer entailment --scorer model -o model/part/weights",
+        "evaluate in/stories.jsonl --scorer recontext --scorer model -o model/part/weights",
         "step calibrate model in/stories.jsonl -o in",
         "step calibrate model in/stories.jsonl -o model",
         "step featurize a.cfg in/stories.jsonl -o in/stories.jsonl",

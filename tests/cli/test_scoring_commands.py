@@ -3,10 +3,11 @@ import json
 import numpy
 import pytest
 import spacy
-from conftest import SAMPLE, cli, python
+from conftest import ROOT, SAMPLE, cli, python
 
 from spacy_narrative import make_story
 from spacy_narrative.datasets import locate
+from spacy_narrative.datasets.holes import read_flips
 from spacy_narrative.errors import InputError
 from spacy_narrative.evaluation import comparison, endings, metrics
 from spacy_narrative.formats.documents import ReadOptions
@@ -30,7 +31,9 @@ def test_score_reads_standard_input():
 @pytest.mark.slow
 def test_evaluate_compares_scorers(tmp_path):
     write_stories(path := tmp_path / "six.jsonl", read_stories(SAMPLE)[:6])
-    result = cli("evaluate", path, "--scorer", "entailment", "--scorer", "recontext", "--output", tmp_path / "m.json")
+    result = cli(
+        "evaluate", path, "--scorer", "entailment-base", "--scorer", "recontext", "--output", tmp_path / "m.json"
+    )
     summary = json.loads((tmp_path / "m.json").read_text())
     assert summary["n"] == 6 and summary["ci95"][0] < summary["accuracy"] <= summary["ci95"][1]
     assert set(summary["controls"]) == {"no_story", "other_story"} and summary["data"] == "model-written"
@@ -38,14 +41,13 @@ def test_evaluate_compares_scorers(tmp_path):
 
 
 @pytest.mark.slow
-def test_evaluate_warns_of_training_stories(tmp_path):
-    write_stories(path := tmp_path / "seen.jsonl", read_stories(SAMPLE.with_name("contrast_stories.jsonl"))[:2])
-    assert "2 of these 2 stories overlap" in cli("evaluate", path, "--scorer", "entailment", "--no-controls").stderr
+def test_evaluate_warns_of_training_stories(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    write_stories(path := tmp_path / "seen.jsonl", read_flips()[0])
+    assert "2 of these 2 stories overlap" in cli("evaluate", path, "--no-controls").stderr
 
 
-@pytest.mark.parametrize(
-    "name, trained", [("entailment-base", 1800), ("entailment-large", 700), ("entailment", 1800), ("recontext", 1800)]
-)
+@pytest.mark.parametrize("name, trained", [("entailment-base", 1800), ("entailment-large", 700), ("recontext", 1800)])
 def test_shipped_weights_never_saw_2016_test(data, name, trained):
     seen, cloze = Weights.from_disk(SHIPPED / name).seen, locate.find_story_cloze()
     counts = {key: sum(fingerprint(" ".join(s.parts)) in seen for s in cloze[key]) for key in ("2016 val", "2016 test")}
@@ -65,7 +67,7 @@ def test_mistakes_give_one_message_before_any_model_loads(tmp_path, monkeypatch)
     for arguments, message in [
         (("score", bad), "bad.jsonl, line 2"),
         (("score", tmp_path / "absent.csv"), "Check the path"),
-        (("score", SAMPLE, "--scorer", "best"), "'entailment' or 'recontext'"),
+        (("score", SAMPLE, "--scorer", "best"), "'entailment-large' or 'recontext'"),
         (("score", mixed, "--output", mixed), "is the input"),
         (("evaluate", mixed), "line 2: some stories have a label"),
         (("extract", bad, "--output", tmp_path / "out.doc"), ".parquet"),

@@ -1,11 +1,11 @@
 import numpy
 import pytest
 
+from spacy_narrative.datasets.overlap import apart_from
 from spacy_narrative.datasets.tellings import Folktale, read_fable_pairs, read_inscript
 from spacy_narrative.errors import InputError
 from spacy_narrative.evaluation.tellings import Embedded, event_type, fable_event, tale_type
 from spacy_narrative.formats.documents import Document
-from spacy_narrative.training.story_corpus import apart_from
 
 STORY = "▁I _ _ O no _\n▁sc _ _ #ScrEv_wash yes _\nrubbed _ _ #ScrEv_wash no _\n▁and _ _ #ScrEv_other single _\n"
 END = "<end_of_story>\n"

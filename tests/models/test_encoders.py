@@ -84,7 +84,7 @@ def test_our_deberta_gives_the_librarys_logits(length):
     unadapted = AdaptedEntailment(width=384, inner_width=1536, layers=range(0), rank=1)
     with torch.no_grad():
         logits = hub.load_model(SMALL_NLI_MODEL, transformers.AutoModelForSequenceClassification)(ids).logits[0]
-        _, score = unadapted(ours, [[[1, 9, 2], *ids.tolist()]], [1, 1]).tolist()
+        _, score = unadapted(ours, [[[1, 9, 2], *ids.tolist()]], [1, 1])[:, 0].tolist()
     assert score == pytest.approx(float(logits[1] - logits[0]), abs=1e-3)
 
 

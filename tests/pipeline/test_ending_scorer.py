@@ -1,4 +1,5 @@
 import itertools
+from types import SimpleNamespace
 
 import numpy
 import pytest
@@ -13,7 +14,9 @@ from spacy_narrative.models import hub
 from spacy_narrative.models.contract import Choice
 from spacy_narrative.models.entailment import build_entailment
 from spacy_narrative.models.wrapping import module_of
+from spacy_narrative.nn.precision import Int8Backward
 from spacy_narrative.papers.models import windows
+from spacy_narrative.pipeline.ending_loss import ending_loss
 
 STORY = "Rafi trained all winter. He won the race."
 ENDINGS = ["He was proud.", "He was ashamed.", "What a day!"]
@@ -69,7 +72,8 @@ def test_the_default_scorer_reads_the_story(entailment):
 @pytest.mark.slow
 def test_the_first_scorer_keeps_the_end_of_a_story_past_its_limit_and_says_so():
     entailment = spacy.blank("en")
-    entailment.add_pipe("ending_scorer", config={"pretrained": "entailment"})
+    model = {"@architectures": "spacy_narrative.Entailment.v1", "encoder": SMALL_NLI_MODEL}
+    entailment.add_pipe("ending_scorer", config={"model": model}).initialize()
     filler = ["The clock ticked in the hall."] * 90
     with pytest.warns(NarrativeWarning, match="last 50"):
         first, second = (scores(entailment, [opening, *filler], ENDINGS[:2]) for opening in ("He won.", "He lost."))
@@ -97,12 +101,31 @@ def test_the_fast_forward_pass_equals_the_librarys_and_adapters_merge():
     inputs = AutoTokenizer.from_pretrained(folder)(pairs, padding=True, return_tensors="pt")
     logits = AutoModelForSequenceClassification.from_pretrained(folder)(**inputs).logits.detach()
     before = model.predict(choices)
-    assert before == pytest.approx((logits[:, 1] - logits[:, 0]).numpy(), abs=1e-3)
+    assert before[:, 0] == pytest.approx((logits[:, 1] - logits[:, 0]).numpy(), abs=1e-3)
     for adapter in module_of(model).adapters.values():
-        torch.nn.init.normal_(adapter.up, std=0.02)
+        torch.nn.init.normal_(adapter.up, std=0.1)
     unmerged, _ = model.begin_update(choices)
     assert model.predict(choices) == pytest.approx(unmerged, abs=1e-3)
     assert abs(unmerged - before).max() > 0.01
+    model.precision = "int8"
+    assert abs(model.predict(choices) - unmerged).mean() < abs(unmerged - before).mean() / 2
+    assert model.predict(choices[:1]) == pytest.approx(model.predict(choices)[:3], abs=1e-5)
+
+
+def test_gradients_through_int8_are_near_the_true_ones():
+    layer = torch.nn.Linear(64, 48).requires_grad_(False)
+    inputs, weights = (torch.randn(5, width, generator=torch.manual_seed(0)) for width in (64, 48))
+    [ours] = torch.autograd.grad((Int8Backward(layer)(inputs.requires_grad_()) * weights).sum(), inputs)
+    assert torch.allclose(ours, weights @ layer.weight, atol=0.03)
+
+
+@pytest.mark.parametrize("contradicts, sign", [(True, -1), (False, 1), (None, 0)])
+def test_only_a_known_contradiction_raises_an_endings_conflict(contradicts, sign):
+    model, choice = SimpleNamespace(judges_alone=True, finds_conflicts=True), Choice([], ["a", "b"], False, contradicts)
+    scores, step = numpy.array([[0.3, -0.2], [0.1, 0.4]]), numpy.array([[1, 2], [3, 4]]) * 1e-6
+    loss, gradient = ending_loss(model, scores, choice, 0)
+    assert numpy.sign(gradient).tolist() == [[-1, 1], [1, sign]]
+    assert ending_loss(model, scores + step, choice, 0)[0] - loss == pytest.approx((gradient * step).sum(), rel=1e-3)
 
 
 def test_combinations_are_exact_up_to_the_cap_and_fixed_past_it():

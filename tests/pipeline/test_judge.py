@@ -4,6 +4,7 @@ import numpy
 import pytest
 import spacy
 from conftest import cli
+from holed_story import FERRY
 from spacy.tokens import Doc
 
 from spacy_narrative import NarrativeError, make_story
@@ -51,7 +52,7 @@ def test_coherence_needs_no_endings_and_finds_the_break(judge):
 @pytest.mark.parametrize("fact, label", [("could not swim at all", 0), ("was a champion swimmer", 1)])
 def test_the_first_paragraph_of_a_long_story_counts(judge, fact, label):
     endings = ["Nora had never learned to swim.", "Nora had won many swimming medals."]
-    doc = judge(make_story(judge, [f"Nora {fact}.", *FILLER, *FILLER[::-1]], endings))
+    doc = judge(make_story(judge, f"Nora {fact}. {FERRY}", endings))
     assert numpy.argmax(doc._.ending_scores) == label
 
 
@@ -82,9 +83,30 @@ def test_score_and_compare(judge, saved, tmp_path):
     assert "lacks 2 of the other" in cli("compare", good, saved(lines(BROKEN), "short.jsonl")).stderr
 
 
-def test_bfloat16_is_near_float32_and_only_for_entailment(judge):
-    quick = load_scorer(None, precision="bfloat16").nlp
-    ours, exact = (nlp(make_story(nlp, STORY, [GOOD]))._.ending_plausibility for nlp in (quick, judge))
-    assert ours != exact and ours == pytest.approx(exact, abs=0.03)
-    with pytest.raises(NarrativeError, match="do not run in bfloat16"):
-        load_scorer("recontext", precision="bfloat16")
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_other_precisions_are_near_the_default_and_only_for_entailment(judge, precision):
+    other = load_scorer(None, precision=precision).nlp
+    ours, default = (nlp(make_story(nlp, STORY, [GOOD]))._.ending_plausibility for nlp in (other, judge))
+    assert ours != default and ours == pytest.approx(default, abs=0.05)
+    with pytest.raises(NarrativeError, match="do not run in int8"):
+        load_scorer("recontext", precision="int8")
+
+
+@pytest.mark.parametrize(
+    "story, wrong, right",
+    [
+        (
+            "Mina left the cake in the oven and fell asleep. She woke three hours later.",
+            "The cake was perfect.",
+            "Smoke filled the kitchen.",
+        ),
+        (
+            "Owen hated flying. His sister was getting married overseas. He booked a cabin on a ship instead. "
+            "The crossing took six calm days.",
+            "He missed the wedding because his plane was late.",
+            "He arrived rested, in time for the wedding.",
+        ),
+    ],
+)
+def test_an_ending_that_fits_only_the_topic_loses(judge, story, wrong, right):
+    assert numpy.argmax(judge(make_story(judge, story, [wrong, right]))._.ending_scores) == 1

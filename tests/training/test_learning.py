@@ -131,14 +131,14 @@ def test_spacy_train_adapts_the_entailment_scorer(tmp_path):
     write_stories(path := tmp_path / "own.jsonl", STORIES[:2])
     overrides = {"paths.train": str(path), "paths.dev": str(path), "steps.multiple_of": 1}
     train(
-        ROOT / "configs/entailment.cfg",
+        ROOT / "configs/judge.cfg",
         tmp_path,
-        overrides={**overrides, "components.ending_scorer.pretrained": "entailment"},
+        overrides={**overrides, "components.ending_scorer.pretrained": "entailment-base"},
     )
     meta = json.loads((tmp_path / "model-last/ending_scorer/meta.json").read_text())
-    assert "temperature" not in meta and meta["encoder"] == "cross-encoder/nli-deberta-v3-base"
+    assert not {"temperature", "continuity"} & meta.keys() and meta["encoder"] == "cross-encoder/nli-deberta-v3-base"
     before, after = (
-        Weights.from_disk(at).tensors for at in (SHIPPED / "entailment", tmp_path / "model-last/ending_scorer")
+        Weights.from_disk(at).tensors for at in (SHIPPED / "entailment-base", tmp_path / "model-last/ending_scorer")
     )
     assert 1e-5 < max(float((after[name] - before[name]).abs().max()) for name in before) < 0.05
 
@@ -161,7 +161,6 @@ def test_every_entry_point_resolves():
 
 STORY_CONFIGS = {
     "judge": {"vars.encoder": SMALL_NLI_MODEL, "vars.layers": 1},
-    "entailment": {"components.ending_scorer.model.encoder": SMALL_NLI_MODEL},
     "story": {"vars.epochs": 1},
     "masked": {"components.recontextualizer.model.encoder": SMALL_ENCODER},
     "recontext": {"components.ending_scorer.model.encoder": SMALL_ENCODER},
@@ -182,7 +181,7 @@ def test_each_config_is_valid(config):
 
 @pytest.mark.parametrize("config", STORY_CONFIGS)
 def test_a_trained_pipeline_goes_on_learning(config, vectors, cache, tmp_path):
-    write_stories(path := tmp_path / "own.jsonl", STORIES[: 2 if config in ("judge", "entailment") else 6])
+    write_stories(path := tmp_path / "own.jsonl", STORIES[: 2 if config == "judge" else 6])
     words = {"components.ending_scorer.model.vectors": vectors, "components.ending_scorer.model.width": 24}
     overrides = {"paths.train": str(path), "paths.dev": str(path), **(STORY_CONFIGS[config] or words)}
     overrides |= {"training.max_steps": 1, "corpora.train.cache": str(cache), "corpora.dev.cache": str(cache)}

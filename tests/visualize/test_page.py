@@ -4,8 +4,9 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from browsing import HOSTILE, needs_axe, violations
+from browsing import HOSTILE, click_at_rest, needs_axe, step_back, violations
 from conftest import cli, pipeline
+from holed_story import CLAPS, DIES
 from playwright.sync_api import expect
 
 from spacy_narrative import read_docs, render, review
@@ -135,8 +136,9 @@ def test_a_characters_events_go_both_ways_with_a_count_and_stay_centred(show, no
 def test_the_address_holds_the_selection(show, novel):
     page = show(novel)
     for verb in ("thanked", "found"):
-        page.locator(".text .event", has_text=verb).nth(4).click()
-    page.evaluate("history.back()")
+        click_at_rest(page.locator(".text .event", has_text=verb).nth(4))
+        expect(chosen(page)).to_have_text(verb)
+    step_back(page)
     expect(chosen(page)).to_have_text("thanked")
     page.reload()
     expect(page.locator(".details")).to_contain_text("Event 22 of 45")
@@ -319,7 +321,7 @@ def merge(page, text, other):
 def test_edits_outlive_navigation_warn_if_unsaved_and_can_be_undone(show, tale, tmp_path):
     page, warns = show(tale.html), "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
     merge(page, "Pigeon", "Dullhead")
-    page.evaluate("history.back()")
+    step_back(page)
     expect(word(page, "Pigeon")).to_have_attribute("title", "Dullhead")
     assert page.evaluate(warns)
     corrected(page, tale, tmp_path)
@@ -344,7 +346,7 @@ def test_the_place_outlives_back_and_reload_and_the_chapter_box_follows(show, no
     page, heading = show(novel), re.compile("CHAPTER 7")
     page.locator(".text h2", has_text=heading).evaluate("heading => heading.scrollIntoView()")
     expect(page.locator(".chapters option:checked")).to_have_text(heading)
-    word(page, "Walter").click()
+    click_at_rest(word(page, "Walter"))
     page.locator(".chapters").select_option(label="CHAPTER 1")
     # Asked in the page: over BiDi, a locator can take a step back within a document for a navigation that never ends.
     walter_comes_into_view = """async () => {
@@ -357,7 +359,7 @@ def test_the_place_outlives_back_and_reload_and_the_chapter_box_follows(show, no
         return false;
     }"""
     for _ in range(2):
-        page.evaluate("new Promise(done => { onpopstate = () => done(); history.back(); })")
+        step_back(page)
         assert page.evaluate(walter_comes_into_view)
     page.reload()
     assert page.evaluate(walter_comes_into_view)
@@ -401,7 +403,7 @@ def test_back_returns_to_the_story_that_the_address_names(show, stories):
     page = show(stories)
     for place in (0, 1):
         page.get_by_text("Next story").nth(place).click()
-    page.evaluate("history.back()")
+    step_back(page)
     expect(page.locator(".place").nth(1)).to_be_in_viewport()
     assert "story=2" in page.evaluate("location.hash")
 
@@ -412,6 +414,23 @@ def test_a_verdict_that_differs_from_the_label_shows_both(show, stories):
     endings = page.locator(".endings").nth(1)
     expect(endings.locator("> ul > li")).to_contain_text(["the judge's choice", "labelled as right"])
     assert endings.evaluate("pane => pane.scrollHeight <= pane.clientHeight + 1")
+
+
+@pytest.fixture(scope="module")
+def holed(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("holed") / "holed.txt").write_text(
+        f"{DIES}\n\nIn June she played in the town hall. {CLAPS}"
+    )
+    return cli("render", path, "--no-vectors", "--continuity").stdout
+
+
+def test_a_contradiction_shows_both_sentences_and_leads_to_each(show, holed):
+    page = show(holed, width=420)
+    entries = page.locator(".contradictions li").first.locator(".entry")
+    expect(entries).to_have_text([re.compile(f"{DIES}Earlier"), re.compile(f"{CLAPS}Later")])
+    for entry, sentence in zip(entries.all(), (DIES, CLAPS)):
+        click_at_rest(entry)
+        expect(page.locator(".text p", has_text=sentence)).to_be_in_viewport()
 
 
 def test_a_notebook_gets_the_page_in_a_frame(show, linker, monkeypatch):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from browsing import HOSTILE, needs_axe, violations
+from browsing import HOSTILE, needs_axe, step_back, violations
 from conftest import pipeline
 from playwright.sync_api import expect
 
@@ -54,7 +54,7 @@ def test_a_tale_on_the_map_leads_to_its_text_and_its_nearest(show, pictures, wid
     expect(page.locator(".story .text p").last).to_be_in_viewport()
     page.locator(".nearest").get_by_text("The fox").click()
     expect(page.locator(".story h2")).to_have_text("The fox")
-    page.evaluate("history.back()")
+    step_back(page)
     expect(page.locator(".story h2")).to_have_text("The storm")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 

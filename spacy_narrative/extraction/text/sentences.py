@@ -29,6 +29,19 @@ def sentences_of(doc: Doc) -> list[Span]:
     return [sentence for sentence in sentences if not all(token.is_space for token in sentence)]
 
 
+def with_its_marks(sentence: Span) -> Span:
+    """Splitting at punctuation leaves an opening quotation mark with the sentence before."""
+
+    def before_marks(i: int) -> int:
+        first = i
+        while 0 < first < len(doc) and doc[first - 1].text in _OPENING_MARKS and not doc[first - 1].whitespace_:
+            first -= 1
+        return first if not first or doc[first - 1].whitespace_ else i
+
+    doc = sentence.doc
+    return doc[before_marks(sentence.start) : before_marks(sentence.end)] or sentence
+
+
 class SentenceStarts(NamedTuple):
     """Offsets at which a Doc's sentences start, and so at which those of a new parse must."""
 

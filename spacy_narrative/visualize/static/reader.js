@@ -41,6 +41,10 @@ class Reader {
       if (event) this.go({ event: Number(event), view: "event" }, { focus: true, scroll: false });
       else if (decision && getSelection().isCollapsed) this.go({ decision: Number(decision), view: "cast", deed: "" });
     });
+    $(".contradictions")?.addEventListener("click", ({ target }) => {
+      const { block } = target.closest("[data-block]")?.dataset ?? {};
+      if (block) this.go({}, { top: text.children[block] });
+    });
     $(".back").addEventListener("click", () => this.step(-1));
     $(".forward").addEventListener("click", () => this.step(1));
     $(".clear").addEventListener("click", () => this.go({ ...NO_SEARCH, view: "event" }, { focus: true }));

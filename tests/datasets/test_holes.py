@@ -1,0 +1,39 @@
+import json
+import random
+
+import pytest
+from conftest import ROOT
+
+from spacy_narrative.datasets import holes
+
+
+@pytest.fixture(autouse=True)
+def in_the_project(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+
+def test_the_sides_of_a_fork_differ_in_the_fact_and_swap_their_sentences():
+    train, dev = (holes.read_forks(split, random.Random(0)) for split in ("train", "dev"))
+    assert len(train) > 800 and not {left.id for left, _ in train} & {left.id for left, _ in dev}
+    for left, right in train + dev:
+        differing = [i for i, pair in enumerate(zip(left.sentences, right.sentences)) if len(set(pair)) > 1]
+        assert differing == [left.earlier, left.at] and "||" not in " ".join(left.sentences)
+        assert (left.hole, right.hole) == (right.sentences[right.at], left.sentences[left.at])
+
+
+def test_a_flipped_pair_has_two_stories_and_two_right_endings():
+    for first, second in holes.read_flips():
+        assert first.story != second.story and first.endings == second.endings and (first.label, second.label) == (0, 1)
+
+
+def test_a_file_of_plot_holes(saved):
+    row = {"id": "a", "story": "It rained. Bo died. We wept. Bo sang. We left.", "hole": "Bo sang."}
+    [story] = holes.read_plot_holes(saved(json.dumps(row | {"earlier": "Bo died.", "mended": "Al sang."})))
+    assert " ".join(story.broken) == row["story"]
+    assert (story.sentences[story.earlier], story.sentences[story.at]) == ("Bo died.", "Al sang.")
+
+
+@pytest.mark.slow
+def test_planted_holes_find_their_places(data):
+    planted = holes.read_planted(holes.read_texts("dev"))
+    assert len(planted) > 100 and all(story.earlier < story.at for story in planted)
