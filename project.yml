@@ -336,8 +336,6 @@ commands:
       - ${vars.step} judge training/judge-large/weights --output metrics/judge_large.json ${vars.short} --measure holes
         --limit 1000
       - ${vars.step} judge untrained --output metrics/judge_untrained.json ${vars.short} --limit 300
-      - ${vars.step} judge training/judge-base/weights --output metrics/judge_float32.json --precision float32
-        --measure cloze --limit 400
       - ${vars.step} judge-retrieval --output metrics/judge_retrieval.json
     no_skip: true
 

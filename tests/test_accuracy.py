@@ -57,7 +57,7 @@ def test_speakers(data, linker):
 
 
 @pytest.mark.parametrize(
-    "weights, count, floor", [("entailment-base", 24, 0.85), ("entailment-large", 16, 0.85), ("recontext", 60, 0.66)]
+    "weights, count, floor", [("entailment-base", 64, 0.85), ("entailment-large", 16, 0.85), ("recontext", 60, 0.66)]
 )
 def test_endings(data, weights, count, floor):
     nlp, stories = load_scorer(weights).nlp, locate.official("2016 test", locate.find_story_cloze())[:count]

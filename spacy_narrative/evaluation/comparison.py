@@ -19,6 +19,8 @@ from .metrics import FORMAT
 from .reports import table
 
 _BREAKS_SHOWN = 3
+_RATED_WORDS = 200
+"""Coherence has been checked against people's ratings only on stories of up to about this length."""
 
 
 def _pairing_keys(stories: Sequence[Story], path: Path) -> list[str]:
@@ -64,7 +66,7 @@ def compare(scorer: EndingScorer, sides: Sequence[Sequence[Story]], names: Seque
     scores, gains = scores[:, is_kept], (scores[0] - scores[1])[is_kept]
     words = numpy.array([[len(" ".join(story.parts).split()) for story in side] for side in sides])[:, is_kept]
     difference = _mean(gains)
-    low, high = difference["ci95"]
+    low, high = difference["ci95"] if words.mean(axis=1).max() <= _RATED_WORDS else (0, 0)
     return {
         "format": FORMAT,
         "scorer": scorer.weights_name,
@@ -97,6 +99,8 @@ def comparison_report(result: dict[str, Any]) -> str:
     ]
     lead = "{:+.3f} (95% interval {:+.3f} to {:+.3f})".format(result["difference"], *result["ci95"])
     verdict = f"{better} is more coherent." if (better := result["more_coherent"]) else "Neither is clearly better."
+    if max(row["words"] for row in result["systems"]) > _RATED_WORDS:
+        verdict = f"There is no verdict: past {_RATED_WORDS} words, plain wording can outweigh a story's faults."
     lines = [
         table(["Stories", "Coherence (95% interval)", "Pairs won", "Mean words"], rows, align=True),
         f"The first less the second, over {result['n']:,} pairs: {lead}. {verdict}",

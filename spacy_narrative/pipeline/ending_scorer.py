@@ -37,7 +37,7 @@ from .samples import sample_of
 T = TypeVar("T")
 _CHOICES_AT_ONCE, _VARIANTS_AT_ONCE = 32, 8
 CONTINUITY_WEIGHTS = "entailment-large"
-"""The default ones miss too many holes."""
+"""The only shipped ones that have a threshold for it."""
 _SCENE_MODELS = "spacy_narrative.Story"
 
 

@@ -110,3 +110,10 @@ def test_other_precisions_are_near_the_default_and_only_for_entailment(judge, pr
 )
 def test_an_ending_that_fits_only_the_topic_loses(judge, story, wrong, right):
     assert numpy.argmax(judge(make_story(judge, story, [wrong, right]))._.ending_scores) == 1
+
+
+def test_compare_names_no_winner_past_the_length_that_people_have_rated(judge, saved, monkeypatch):
+    monkeypatch.setattr("spacy_narrative.evaluation.comparison._RATED_WORDS", 5)
+    good = saved(lines(COHERENT, COHERENT[:3], COHERENT[1:]), "good.jsonl")
+    report = cli("compare", good, saved(lines(BROKEN, [COHERENT[0]] * 3, BROKEN[1:]), "bad.jsonl")).stdout
+    assert "There is no verdict" in report and "is more coherent" not in report
