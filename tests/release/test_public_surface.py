@@ -19,6 +19,7 @@ NAMES = (
     " get_sentence_coherence get_story_coherence Collection Hit Match Schema Similar Step align"
     " read_docs correct review Question character_network sample_accuracy SampleAccuracy get_character_confidence"
     " Scene get_scenes get_timeline Differences differences Inference Passage RecurringCharacter"
+    " Contradiction get_contradictions"
 )
 FUNCTIONS = {"make_story": "nlp story endings", "render": "docs title jupyter", "register_extensions": ""}
 FUNCTIONS |= {
@@ -46,6 +47,7 @@ ATTRIBUTES = {
     spacy_narrative.Inference: "doc_id score event row context support after to_dict",
     spacy_narrative.Passage: "doc_id start end text score to_dict",
     spacy_narrative.RecurringCharacter: "name names documents is_named support events to_dict",
+    spacy_narrative.Contradiction: "span earlier score to_dict",
     spacy_narrative.Differences: "left_only right_only moved characters matches to_dict",
     spacy_narrative.Scene: "span characters place time to_dict",
     Match: "left right score to_dict",
@@ -55,7 +57,7 @@ ATTRIBUTES = {
 }
 EXTENSIONS = {
     Doc: """characters ending_explanation ending_label ending_scores endings events story_vector quotes chapters
-        ending_plausibility story_coherence sentence_coherence timeline scenes""",
+        ending_plausibility story_coherence sentence_coherence timeline scenes contradictions""",
     Span: "events character character_confidence",
     Token: """narrative_context narrative_event narrative_extracted narrative_fixed_start narrative_mention
         narrative_sentence_vector narrative_vector""",
@@ -66,7 +68,7 @@ SETTINGS = {
     "event_linker": "model pretrained",
     "verb_embedder": "encoder layer precision",
     "recontextualizer": "model pretrained",
-    "ending_scorer": "model pretrained explain coherence precision",
+    "ending_scorer": "model pretrained explain coherence continuity precision",
 }
 REGISTERED = {
     "architectures": {
@@ -84,6 +86,7 @@ REGISTERED = {
             max_combinations training_combinations read_story comparison_rank freeze_block share_events""",
         "Entailment.v1": "encoder rank adapted_layers",
         "Entailment.v2": "encoder rank adapted_layers sentence_encoder story_pieces",
+        "Entailment.v3": "encoder rank adapted_layers sentence_encoder story_pieces",
         "EventComp.v1": "encoder layer unit average_verbs event_width hidden_width dropout product",
         "WordEventComp.v1": "vectors width verbs_only event_width hidden_width dropout",
         "SimilarityFeatures.v1": "vectors width groups",
@@ -107,14 +110,14 @@ PEOPLE = f"paths --output -o --cast --corrections --linker --pipeline {READING}"
 FLAGS = {
     "download": "--encoders --no-encoders --vectors --large",
     "demo": "--scorer",
-    "score": "file --scorer --output -o --explain --encoding --coherence --text-column",
-    "compare": "first second --scorer --output -o --text-column --encoding",
+    "score": "file --scorer --output -o --explain --encoding --coherence --continuity --text-column",
+    "compare": "first second --scorer --output -o --text-column --encoding --continuity",
     "evaluate": "file --scorer --output -o --controls --no-controls --pairs --encoding",
     "extract": """paths --output -o --vectors --characters --no-characters --kinds --events --precision --pipeline
         --processes -n --ray --restart --text-column --id-column --encoding --texts --linker --cast --corrections
         --timeline --no-timeline --date-column""",
     "render": """file --output -o --vectors --no-vectors --scorer --kinds --events --pipeline --text-column
-        --id-column --encoding --linker --cast --corrections --coherence""",
+        --id-column --encoding --linker --cast --corrections --coherence --continuity""",
     "cast": PEOPLE,
     "quotes": f"{PEOPLE} --min-confidence",
     "network": f"{PEOPLE} --by-chapter --min-confidence",
