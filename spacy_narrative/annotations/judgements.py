@@ -7,7 +7,7 @@ from spacy.tokens import Doc, Span
 from ..errors import NarrativeError
 from . import storage
 from .records import CONTRADICTION, ContradictionRecord
-from .views import place_dict, span_within, views_of
+from .views import RecordView, place_dict, span_within, views_of
 
 EXTENSION = "narrative_judgement"
 FORMAT = 1
@@ -22,13 +22,10 @@ class Judgement(TypedDict):
     """Whether contradictions were looked for."""
 
 
-class Contradiction:
+class Contradiction(RecordView[ContradictionRecord]):
     """A sentence that cannot be true after an earlier one."""
 
-    __slots__ = ("_doc", "_offset", "_record")
-
-    def __init__(self, doc: Doc, offset: int, record: ContradictionRecord) -> None:
-        self._doc, self._offset, self._record = doc, offset, record
+    __slots__ = ()
 
     @property
     def span(self) -> Span:
@@ -46,12 +43,6 @@ class Contradiction:
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON data, with character offsets into the Doc's text."""
         return {**place_dict(self.span), "earlier": place_dict(self.earlier), "score": self.score}
-
-    def __eq__(self, other: Any) -> bool:
-        return isinstance(other, Contradiction) and self._doc is other._doc and self._offset == other._offset
-
-    def __hash__(self) -> int:
-        return hash((id(self._doc), self._offset))
 
     def __repr__(self) -> str:
         return f"Contradiction({self.span.text!r}, earlier={self.earlier.text!r}, score={self.score:.2f})"

@@ -8,16 +8,23 @@ from spacy.tokens import Doc, Span
 
 from . import storage
 from .records import SCENE, Offsets, SceneRecord
-from .views import Character, Event, get_character, get_events, get_quotes, place_dict, span_within, views_of
+from .views import (
+    Character,
+    Event,
+    RecordView,
+    get_character,
+    get_events,
+    get_quotes,
+    place_dict,
+    span_within,
+    views_of,
+)
 
 
-class Scene:
+class Scene(RecordView[SceneRecord]):
     """A stretch of the story in one place and time."""
 
-    __slots__ = ("_doc", "_offset", "_record")
-
-    def __init__(self, doc: Doc, offset: int, record: SceneRecord) -> None:
-        self._doc, self._offset, self._record = doc, offset, record
+    __slots__ = ()
 
     @property
     def span(self) -> Span:
@@ -58,12 +65,6 @@ class Scene:
             **{"characters": [one.name for one in characters], "character_ids": [one.id for one in characters]},
             **{name: None if phrase is None else place_dict(phrase) for name, phrase in phrases.items()},
         }
-
-    def __eq__(self, other: Any) -> bool:
-        return isinstance(other, Scene) and self._doc is other._doc and self._offset == other._offset
-
-    def __hash__(self) -> int:
-        return hash((id(self._doc), self._offset))
 
     def __repr__(self) -> str:
         return f"Scene({shorten(self.span[:40].text, 60, placeholder='...')!r})"

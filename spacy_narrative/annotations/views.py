@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from operator import itemgetter
 from textwrap import shorten
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy
 from spacy.tokens import Doc, Span, Token
@@ -378,13 +378,25 @@ class Character:
         return f"Character({self.name!r}, {len(self.mentions)} mentions, {len(self.events)} events)"
 
 
-class Quote:
-    """An unbroken stretch of speech."""
+class RecordView(Generic[R]):
+    """A view of one record. Two are equal if they are of one kind, at one place in one Doc."""
 
     __slots__ = ("_doc", "_offset", "_record")
 
-    def __init__(self, doc: Doc, offset: int, record: QuoteRecord) -> None:
+    def __init__(self, doc: Doc, offset: int, record: R) -> None:
         self._doc, self._offset, self._record = doc, offset, record
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, type(self)) and self._doc is other._doc and self._offset == other._offset
+
+    def __hash__(self) -> int:
+        return hash((id(self._doc), self._offset))
+
+
+class Quote(RecordView[QuoteRecord]):
+    """An unbroken stretch of speech."""
+
+    __slots__ = ()
 
     @property
     def span(self) -> Span:
@@ -420,12 +432,6 @@ class Quote:
             **{"addressees": [one.name for one in addressees], "addressee_ids": [one.id for one in addressees]},
             **{"confidence": self.confidence, "addressee_confidence": self.addressee_confidence},
         }
-
-    def __eq__(self, other: Any) -> bool:
-        return isinstance(other, Quote) and self._doc is other._doc and self._offset == other._offset
-
-    def __hash__(self) -> int:
-        return hash((id(self._doc), self._offset))
 
     def __repr__(self) -> str:
         speaker = self.speaker and self.speaker.name

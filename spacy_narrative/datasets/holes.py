@@ -1,6 +1,5 @@
 """Stories with a fact broken: model-written ones that fork, and holes planted in tales and film plots."""
 
-import json
 import random
 import re
 import zlib
@@ -13,9 +12,9 @@ import spacy
 
 from ..extraction.draft import Draft
 from ..formats.documents import Document
-from ..formats.sources import read_lines
 from ..formats.stories import Story
 from . import locate
+from .judged import json_rows
 from .overlap import GRIMM, apart_from
 
 ASSETS = Path("assets/judge")
@@ -65,7 +64,7 @@ def read_texts(split: str) -> list[Text]:
     found = {
         row["id"]: (Document(row["id"], row["text"]), kind)
         for kind in ("fairy_tales", "movie_plots")
-        for row in _rows(locate.find(f"documents/{kind}.jsonl"))
+        for row in json_rows(locate.find(f"documents/{kind}.jsonl"))
     }
     unused = {*GRIMM, *(ASSETS / "held_out.txt").read_text(encoding="utf-8").split()}
     splits = {key: None if key in unused else split_of(key) for key in found}
@@ -75,14 +74,10 @@ def read_texts(split: str) -> list[Text]:
     return [as_text(*found[document.id]) for document in random.Random(0).sample(documents, len(documents))]
 
 
-def _rows(path: Path) -> Iterator[dict]:
-    return (json.loads(line) for _, line in read_lines(path) if line.strip())
-
-
 def read_planted(texts: list[Text]) -> list[Holed]:
     """The sound story has the hole's twin in its place."""
     by_id, holed = {text.id: text for text in texts}, []
-    for row in (row for path in sorted(ASSETS.glob("planted/*.jsonl")) for row in _rows(path)):
+    for row in (row for path in sorted(ASSETS.glob("planted/*.jsonl")) for row in json_rows(path)):
         if (text := by_id.get(row["id"])) and {row["after"], row["earlier"]} <= set(text.starts):
             at, earlier = text.starts.index(row["after"]) + 1, text.starts.index(row["earlier"])
             holed.append(
@@ -94,7 +89,7 @@ def read_planted(texts: list[Text]) -> list[Holed]:
 def read_plot_holes(path: Path) -> list[Holed]:
     """JSONL with a `story`, its `hole`, the `earlier` sentence, and what stands for the hole once it is `mended`."""
     holed = []
-    for row in _rows(path):
+    for row in json_rows(path):
         before, _, after = row["story"].partition(row["hole"])
         first, rest = (as_text(Document(row["id"], part), "") for part in (before, after))
         place = before.index(row["earlier"]) + len(row["earlier"]) // 2

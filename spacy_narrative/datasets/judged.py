@@ -22,7 +22,7 @@ class Rated(NamedTuple):
     """In UNION, the share of people who found the story reasonable. In CoheSentia, their score from 1 to 5."""
 
 
-def _json_rows(path: Path) -> list[dict[str, Any]]:
+def json_rows(path: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for _, line in read_lines(path) if line.strip()]
 
 
@@ -61,7 +61,7 @@ def read_pasta(path: Path, *, flipped: bool = True) -> list[Story]:
     """Each story and then its rewrite, both with the two last sentences: the first row of a story in which the
     context and the ending both differ. With `flipped` off, every row."""
     pairs: dict[str, list[Story]] = {}
-    for number, row in enumerate(_json_rows(path)):
+    for number, row in enumerate(json_rows(path)):
         sides = [[row[f"{key}{i}"].strip() for i in range(1, 6)] for key in ("Input.line", "Answer.mod_line")]
         endings = [side[4] for side in sides]
         if not flipped or (sides[0][:4] != sides[1][:4] and endings[0] != endings[1]):

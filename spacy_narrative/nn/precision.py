@@ -56,7 +56,7 @@ class _ThroughInt8(torch.autograd.Function):
 
 
 class Int8Backward(nn.Module):
-    """A frozen layer that gradients pass through, in int8 both ways. Adapters around it train twice as fast."""
+    """A frozen layer that gradients pass through, in int8 both ways. Adapters around it train faster."""
 
     def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
