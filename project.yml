@@ -94,8 +94,8 @@ workflows:
   story: [story-data, distil, train-story, evaluate-story]
   features: [table-features]
   lstm: [table-lstm]
-  mcnc: [mcnc-reuters, mcnc-stories, table-mcnc]
-  paper: [table-features, table-lstm, table-wilner, mcnc-reuters, mcnc-stories, table-mcnc, tables]
+  mcnc: [mcnc-reuters, mcnc-stories, table-mcnc, mcnc-news, table-scaling]
+  paper: [table-features, table-lstm, table-wilner, mcnc-reuters, mcnc-stories, table-mcnc, mcnc-news, table-scaling, plots, tables]
   release: [ship, evaluate-recontext, plots, tables]
 
 # The corpora may lie outside the project, where weasel cannot hash them. So the steps that read them have `no_skip`;
@@ -385,6 +385,16 @@ commands:
       - ${vars.step} mcnc-corpus documents/movie_plots.jsonl documents/fairy_tales.jsonl
         --limit ${vars.plots_and_tales} --output corpus/mcnc/stories
     outputs: [corpus/mcnc/stories/tables.json]
+
+  - name: mcnc-news
+    help: "Encode every article of Reuters"
+    script: ["${vars.step} mcnc-corpus documents/reuters.jsonl --rounds 1 --output corpus/mcnc/all/reuters"]
+    outputs: [corpus/mcnc/all/reuters/tables.json]
+
+  - name: table-scaling
+    help: "EventComp against the number of documents"
+    script: ["${vars.step} mcnc-scaling corpus/mcnc/all/reuters"]
+    no_skip: true
 
   - name: table-mcnc
     help: "Wilner et al., table 1, with its controls"

@@ -318,9 +318,8 @@ def wilner(
     output: Output = Path("metrics/wilner.json"),
     sentence_encoder: str = "sentence-transformers/all-mpnet-base-v2",
     rocstories: Annotated[
-        int | None,
-        Option(min=40, help="For BERT-base: 15,000, or 4,000 in the small rows. The costlier encoders take a quarter."),
-    ] = None,
+        int, Option(min=40, help="Stories to pretrain on. The costlier encoders take at most 2,500.")
+    ] = 49_255,
     row: Only = None,
 ) -> None:
     """Wilner et al., tables 2 to 4."""
@@ -358,6 +357,14 @@ def mcnc(
     _run_rows(mcnc_rows(corpora), output, row)
 
 
+@step
+def mcnc_scaling(corpora: list[Path], output: Output = Path("metrics/scaling.json"), row: Only = None) -> None:
+    """EventComp on growing shares of the first corpus, and then with the others. All are tested on the first."""
+    from ..papers.experiments.scaling import scaling_rows
+
+    _run_rows(scaling_rows(corpora), output, row)
+
+
 @app.command("tables")
 @friendly
 def doc_tables() -> None:
@@ -370,10 +377,11 @@ def doc_tables() -> None:
 @step
 def plots() -> None:
     """Draw the manual's plots from metrics/."""
-    from ..evaluation.plots import plot_learning_curve, plot_reviews
+    from ..evaluation.plots import plot_learning_curve, plot_reviews, plot_scaling
 
     plot_reviews(Path())
     plot_learning_curve(Path())
+    plot_scaling(Path())
 
 
 @step

@@ -15,10 +15,10 @@ def _paper_rows(file: str, name: str, load: Load) -> str:
         return percent(row) + (f" at {row['coverage']:.0%} coverage" if "coverage" in row else "")
 
     def note(row: dict[str, Any]) -> str:
-        runs = "runs " + ", ".join(f"{100 * run:.1f}" for run in row["runs"]) if "runs" in row else ""
+        fitted = f"fits {row['fitted']['accuracy']:.0%}" if "fitted" in row else ""
         items = f"{row['training_items']:,} training items" if "training_items" in row else ""
         stories = f"{row['rocstories']:,} ROCStories" if "rocstories" in row else ""
-        return "; ".join(filter(None, (runs, row["note"], items, stories)))
+        return "; ".join(filter(None, (row["note"], items, stories, fitted)))
 
     cells = [
         [row["label"], f"`{row['key']}`", row["published"] or "-", ours(row), f"{row['n']:,}", note(row)]
@@ -62,12 +62,21 @@ def _curves(file: str, load: Load) -> str:
     return table(["Run", "Steps", "Training loss", "Dev score"], cells)
 
 
-_WILNER = ("recontext", "plain", "copulas", "small-recontext", "small-plain", "consensus")
+def _scaling(load: Load) -> str:
+    cells = [
+        [row["label"], f"{row['documents']:,}", f"{row['questions']:,}", with_n(row), with_n(row["other_sentence"])]
+        for row in load("scaling")["rows"]
+    ]
+    return table(["Trained on", "Documents", "Questions", "`windows`", "`other_sentence`"], cells)
+
+
+_WILNER = ("recontext", "plain", "consensus", "trials")
 PAPER_TABLES: dict[str, Callable[[Load], str]] = {
     "features": partial(_paper_rows, "features", "features"),
     **{name: partial(_paper_rows, "lstm", name) for name in ("lstm", "generated")},
     **{name: partial(_paper_rows, "wilner", name) for name in _WILNER},
     **{f"mcnc-{corpus}": partial(_mcnc, corpus) for corpus in ("reuters", "stories")},
+    "scaling": _scaling,
     **{f"{file}-comparisons": partial(_comparisons, file) for file in ("wilner", "mcnc")},
     **{f"{file}-curves": partial(_curves, file) for file in ("wilner", "mcnc")},
 }

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
@@ -9,6 +10,7 @@ from ..formats.files import atomic, read_json
 from .accuracy_tables import CORPORA, NOVELS
 
 _WAYS = {"ranked": ("In the order of review", "o-"), "random": ("Speakers at random", "s--")}
+_GIGAWORD_ARTICLES, _GIGAWORD_ACCURACY = 830_643, 92.22
 
 
 def plot_reviews(root: Path) -> None:
@@ -40,6 +42,31 @@ def plot_learning_curve(root: Path) -> None:
         axes.grid(alpha=0.3)
     figure.axes[0].set(ylabel="Mentions right, %")
     _save(figure, root / "docs/learning_curve.svg")
+
+
+def plot_scaling(root: Path) -> None:
+    """The dashed line carries on a power law, fitted to the share of errors."""
+    rows = read_json(root / "metrics/scaling.json")["rows"]
+    documents = [row["documents"] for row in rows]
+    reach = numpy.geomspace(documents[0], _GIGAWORD_ARTICLES)
+    figure = Figure(figsize=(7, 3.8), layout="constrained")
+    axes = figure.subplots()
+    settings = {
+        "The paper's setting": rows,
+        "No context from the target's sentence": [r["other_sentence"] for r in rows],
+    }
+    for label, points in settings.items():
+        accuracies = numpy.array([point["accuracy"] for point in points])
+        [line] = axes.plot(documents, 100 * accuracies, "o-", label=label)
+        low, high = ([100 * point["ci95"][end] for point in points] for end in (0, 1))
+        axes.fill_between(documents, low, high, color=line.get_color(), alpha=0.15)
+        law = numpy.polynomial.Polynomial.fit(numpy.log(documents), numpy.log1p(-accuracies), 1)
+        axes.plot(reach, -100 * numpy.expm1(law(numpy.log(reach))), "--", color=line.get_color(), linewidth=1)
+    axes.plot(_GIGAWORD_ARTICLES, _GIGAWORD_ACCURACY, "k*", markersize=10, label="Wilner et al., on Gigaword")
+    axes.set(xscale="log", xlabel="Training documents", ylabel="Next events right, %")
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
+    _save(figure, root / "docs/scaling.svg")
 
 
 def _save(figure: Figure, path: Path) -> None:

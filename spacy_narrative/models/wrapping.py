@@ -38,8 +38,8 @@ class TorchModel(Model):
 
     config: dict[str, Any]
     """The architecture and settings that build it again."""
-    judges_alone = False
-    """Whether an ending model learns to call each ending right or wrong, besides choosing among them."""
+    chooses, judges_alone = True, False
+    """Whether an ending model learns to choose among endings, and whether to call each one right or wrong."""
     finds_conflicts = False
     """Whether it also learns which endings contradict their story."""
     precisions: tuple[str, ...] = ("float32",)

@@ -14,7 +14,9 @@ def _binary(logits: numpy.ndarray, truth: numpy.ndarray, weights: numpy.ndarray)
 def ending_loss(model: TorchModel, scores: numpy.ndarray, choice: Choice, label: int) -> tuple[float, numpy.ndarray]:
     """The loss and its gradient. `scores` has a row an ending: its fit, and perhaps its conflict."""
     gradient, truth = numpy.zeros_like(scores), numpy.eye(1, len(scores), label)[0]
-    loss, gradient[:, 0] = -log_softmax(scores[:, 0])[label], softmax(scores[:, 0]) - truth
+    loss = 0.0
+    if model.chooses:
+        loss, gradient[:, 0] = -log_softmax(scores[:, 0])[label], softmax(scores[:, 0]) - truth
     # The right ending weighs as much as the wrong ones together.
     weights = 0.5 * numpy.where(truth, 1, 1 / max(1, len(scores) - 1))
     terms = [(0, truth, weights)] if model.judges_alone else []

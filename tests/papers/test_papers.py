@@ -9,9 +9,11 @@ from spacy_narrative.evaluation.metrics import paired_difference
 from spacy_narrative.formats.stories import Story
 from spacy_narrative.models.contract import Choice
 from spacy_narrative.papers.models import eventcomp, similarity
+from spacy_narrative.papers.models.recontext_scorer import build_recontext_scorer
 from spacy_narrative.papers.nn.eventcomp import EventComp, Standardize
-from spacy_narrative.papers.nn.pairwise import ConditionalLSTM, rank_by_pairs
+from spacy_narrative.papers.nn.pairwise import ConditionalLSTM, rank_by_pairs, run_lstm
 from spacy_narrative.papers.nn.recontext import MaskedEventModel, ReContext, WindowClassifier
+from spacy_narrative.pipeline.ending_loss import ending_loss
 from spacy_narrative.training.negatives import add_wrong_endings
 from spacy_narrative.training.opposites import opposite_endings
 
@@ -183,3 +185,28 @@ def test_next_event_questions(setting):
         else:
             end = target - target % 2 if setting == "other_sentence" else target
             assert question.context == list(range(end - 4, end))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_our_lstm_loop_gives_torchs_states_and_gradients(seed):
+    torch.manual_seed(seed)
+    lstm, lengths = torch.nn.LSTM(3, 4, batch_first=True), torch.randint(1, 7, (9,))
+    words, start = torch.randn(9, 6, 3), torch.randn(2, 9, 4)
+    packed = torch.nn.utils.rnn.pack_padded_sequence(words, lengths, batch_first=True, enforce_sorted=False)
+
+    def results(outputs, state):
+        values = torch.cat([outputs.data, *(part.view(9, 4) for part in state)])
+        return values, torch.autograd.grad(values.square().sum(), list(lstm.parameters()))
+
+    ours, theirs = run_lstm(lstm, words, lengths.tolist(), tuple(start)), lstm(packed, tuple(start[:, None]))
+    torch.testing.assert_close(results(*ours), results(*theirs))
+
+
+def test_the_papers_binary_loss_judges_each_ending_alone():
+    scores, choice = numpy.array([[2.0], [2.0]]), Choice([], ["right", "wrong"])
+    slopes = {
+        loss: ending_loss(build_recontext_scorer(head_width=4, loss=loss), scores, choice, 0)[1]
+        for loss in ("softmax", "binary")
+    }
+    assert slopes["softmax"][:, 0] == pytest.approx([-0.5, 0.5])
+    assert slopes["binary"][:, 0] == pytest.approx([-0.0596, 0.4404], abs=1e-4)

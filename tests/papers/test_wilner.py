@@ -50,21 +50,18 @@ def test_each_pass_over_rocstories_has_other_wrong_endings(tmp_path):
     assert len({(story.id, story.endings[1 - story.label]) for story in passes}) == len(passes) == 150
 
 
-def test_a_small_split_withholds_a_fifth_that_it_does_not_train_on(tmp_path):
-    spans = {"2018 val": (0, 20), "2016 val": (2, 25), "2016 test": (15, 40), "2018 test": (35, 45)}
-    splits, _ = cloze_folds.write_folds({name: numbered(range(*s)) for name, s in spans.items()}, tmp_path, small=True)
-    assert len({tuple(ids(split.test)) for split in splits}) == 3
-    for split in splits:
-        assert len(ids(split.test)) == 4 and sorted(ids(split.train) + ids(split.test)) == list(range(35))
-
-
 def test_each_published_row_can_be_run_again():
     fields = ("key", "table", "label", "published", "note")
-    rows = wilner.cloze_rows("sentence-transformers/all-mpnet-base-v2", None)
+    rows = wilner.cloze_rows("sentence-transformers/all-mpnet-base-v2", 49_255)
     published = read_json(ROOT / "metrics/wilner.json")["rows"]
     assert {tuple(getattr(row, f) for f in fields) for row in rows} == {
         tuple(map(row.get, fields)) for row in published
     }
+
+
+def test_each_published_model_has_fitted_its_training_stories():
+    rows = [row for row in read_json(ROOT / "metrics/wilner.json")["rows"] if row["table"] != "trials"]
+    assert len(rows) == 15 and all(row["fitted"]["accuracy"] >= 0.85 for row in rows)
 
 
 def lead_is_the_difference(row, rival):
@@ -93,7 +90,7 @@ def test_story_cloze_rivals_take_the_same_steps_and_are_tested_on_the_same_stori
     rocstories = [replace(story, endings=[story.endings[story.label]], label=0) for story in sample[13:26]]
     monkeypatch.setattr(locate, "find_story_cloze", lambda: cloze)
     monkeypatch.setattr(locate, "find_rocstories", lambda: rocstories)
-    monkeypatch.setattr("spacy_narrative.papers.experiments.wilner._PRETRAINING_BATCH", 3)
+    monkeypatch.setattr("spacy_narrative.papers.experiments.cloze_systems._PRETRAINING_BATCH", 3)
     monkeypatch.setattr(cloze_folds, "FOLDS", 2)
     rows = ("--row", "full-base-average", "--row", "plain-base-average")
     assert cli("step", "wilner", "--rocstories", 40, *rows).exit_code == 0

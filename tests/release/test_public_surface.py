@@ -83,7 +83,7 @@ REGISTERED = {
         "ContextScorer.v1": "base settings hidden_width dropout",
         "Story.v1": "encoder layer sentence_encoder width reach objective share dropout",
         "ReContextScorer.v1": """encoder layer unit heads head_width dropout hidden_width head aggregate
-            max_combinations training_combinations read_story comparison_rank freeze_block share_events""",
+            max_combinations training_combinations read_story comparison_rank freeze_block share_events loss""",
         "Entailment.v1": "encoder rank adapted_layers",
         "Entailment.v2": "encoder rank adapted_layers sentence_encoder story_pieces",
         "Entailment.v3": "encoder rank adapted_layers sentence_encoder story_pieces",

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from ...datasets.locate import official
 from ...datasets.overlap import without_overlap
-from ...datasets.splits import hold_out
 from ...formats.stories import Story, write_stories
 from ...training.negatives import add_wrong_endings
 
-FOLDS, SPLITS = 5, 3
+FOLDS = 5
 _HELD_OUT_ROCSTORIES = 500
 
 
@@ -29,19 +28,13 @@ class Pretraining(NamedTuple):
     size: int
 
 
-def write_folds(cloze: dict[str, list[Story]], folder: Path, *, small: bool = False) -> tuple[list[Fold], Path]:
-    """Folds that test each story of 2018 val once, and the dev file, which has the stories that no fold uses.
-
-    With `small`, each is a random split that withholds a fifth.
-    """
+def write_folds(cloze: dict[str, list[Story]], folder: Path) -> tuple[list[Fold], Path]:
+    """Folds that test each story of 2018 val once, and the dev file, which has the stories that no fold uses."""
     val, older = official("2018 val", cloze), official("2016 test", cloze)
     extra = without_overlap(older, [*official("2018 test", cloze), *val])
     write_stories(folder / "dev.jsonl", without_overlap([*older, *official("2016 val", cloze)], [*val, *extra]))
-    if small:
-        parts = [hold_out(val, 0.2, seed) for seed in range(SPLITS)]
-    else:
-        shuffled = random.Random(0).sample(val, len(val))
-        parts = [(without_overlap(shuffled, shuffled[i::FOLDS]), shuffled[i::FOLDS]) for i in range(FOLDS)]
+    shuffled = random.Random(0).sample(val, len(val))
+    parts = [(without_overlap(shuffled, shuffled[i::FOLDS]), shuffled[i::FOLDS]) for i in range(FOLDS)]
     folds = [Fold(folder / f"train-{i}.jsonl", folder / f"test-{i}.jsonl") for i in range(len(parts))]
     for fold, (train, test) in zip(folds, parts):
         write_stories(fold.train, train + extra)

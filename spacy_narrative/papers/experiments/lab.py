@@ -1,5 +1,6 @@
 """Training and testing for the papers' tables. Finished runs are kept, so that a long table resumes."""
 
+import gc
 import hashlib
 import shutil
 from collections.abc import Callable, Sequence
@@ -98,6 +99,7 @@ def train(
         logger.warning("Training %s.", name)
         shutil.rmtree(folder, ignore_errors=True)
         spacy_train(file, folder, overrides=overrides)
+        gc.collect()  # a finished run's pipeline and corpus lie in cycles, and would pile up over a table
         shutil.rmtree(folder / ({"model-best", "model-last"} - {keep}).pop())
         write_json(folder / "run.json", stamp)
     return folder / keep

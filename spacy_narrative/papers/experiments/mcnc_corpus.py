@@ -23,7 +23,7 @@ from ...models.contract import Featurizer
 from ...models.encoder import Encoder, EncoderSpec
 from ...models.parser import WORD_VECTORS
 from ..models.featurizers import EventTuples, WordTuples, event_slots, load_word_vectors
-from .mcnc_reader import VECTOR_INDEX
+from .mcnc_reader import ENCODER_TABLE, TRAINING_EVENTS, VECTOR_INDEX
 
 _FORMAT = 1
 _DOCUMENTS_AT_ONCE = 32
@@ -54,7 +54,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
         raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
     nlp = light_pipeline()  # the papers' events follow the parse
     encoder = Encoder(EncoderSpec.resolve(hub.DEFAULT_ENCODER, None))
-    tables: dict[str, tuple[Featurizer, int]] = {"encoder.f16": (EventTuples(encoder.spec), encoder.spec.width)}
+    tables: dict[str, tuple[Featurizer, int]] = {ENCODER_TABLE: (EventTuples(encoder.spec), encoder.spec.width)}
     if spacy.util.is_package(WORD_VECTORS) or Path(WORD_VECTORS).exists():  # only the baseline's rows need them
         width = load_word_vectors(WORD_VECTORS).vectors_length
         tables["words.f16"] = WordTuples(WORD_VECTORS, width), width
@@ -78,6 +78,7 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
         keys = {featurizer.key: [name, size] for name, (featurizer, size) in tables.items()}
         counts = {split: len(corpus) for split, corpus in corpora.items()}
         write_json(folder / VECTOR_INDEX, {"format": _FORMAT, "tables": keys, "documents": counts})
+        write_jsonl(folder / TRAINING_EVENTS, ({"document": k, "events": v} for k, v in corpora["train"].items()))
         _write_questions(corpora, folder, rounds)
 
 

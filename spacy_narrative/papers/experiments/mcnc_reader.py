@@ -16,6 +16,9 @@ from ...training.story_reader import Reader, featurizer_of, given_path, make_exa
 
 VECTOR_INDEX = "tables.json"
 """Beside the questions: for each featurizer's key, its file of float16 event tuples and their width."""
+ENCODER_TABLE = "encoder.f16"
+TRAINING_EVENTS = "events.train.jsonl"
+"""Each training document's events, from which questions can be made for any part of the corpus."""
 _REMEDY = "Prepare the corpus again for this model, after `download --vectors` if it reads word vectors."
 
 

@@ -1,5 +1,6 @@
 """The tables of Mihaylov and Frank 2017."""
 
+from collections.abc import Sequence
 from functools import cache, partial
 from itertools import product
 from pathlib import Path
@@ -35,8 +36,9 @@ _ABLATIONS = {
     "sims": ("Similarities only", 58.15, ("similarity", "maximized", "part_of_speech")),
 }
 _LSTMS = {"raw": ("Raw", 72.10), "both": ("Raw and attention", 68.30), "attention": ("Attention", 63.22)}
-_RUNS = 5
-_SIZE = (128, 100)
+_RUNS, _RUNS_AT_FULL_SIZE = 5, 3
+_SIZE, _FILTER_SIZE = (384, 500), (128, 100)
+"""Units and batch size: the best of the paper's grid, and those of the rows on generated endings."""
 _GRID = tuple(product((128, 256, 384, 512), (50, 100, 200, 300, 400, 500)))
 _GENERATED_FROM, _POOL, _WRONG_EACH = 1000, 8000, 10
 
@@ -69,8 +71,10 @@ def feature_rows(vectors: dict[str, object]) -> list[PaperRow]:
     ]
 
 
-def _best_lstm(representation: str, vectors: dict[str, object], grid: bool) -> Path:
-    """The best on dev of five runs at each size, each at its best epoch on dev."""
+def _best_lstm(
+    representation: str, vectors: dict[str, object], sizes: Sequence[tuple[int, int]], count: int = _RUNS
+) -> Path:
+    """The best on dev of `count` runs at each size, each at its best epoch on dev."""
     dev = _data() / "dev.jsonl"
     runs = [
         lab.train(
@@ -83,7 +87,7 @@ def _best_lstm(representation: str, vectors: dict[str, object], grid: bool) -> P
             seed=seed,
             keep="model-best",
         )
-        for (width, batch_size), seed in product(_GRID if grid else [_SIZE], range(_RUNS))
+        for (width, batch_size), seed in product(sizes, range(count))
     ]
     return max(runs, key=lambda run: sum(lab.outcomes(run, dev)))
 
@@ -103,7 +107,7 @@ def _trained_on_generated(method: str, filtered: bool, vectors: dict[str, object
     _generate()
     data = _FOLDER / f"{method}.jsonl"
     if filtered:
-        judges = (_feature_model("all", vectors), _best_lstm("raw", vectors, grid=False))
+        judges = (_feature_model("all", vectors), _best_lstm("raw", vectors, [_FILTER_SIZE]))
         agreed = map(all, zip(*(lab.outcomes(judge, data) for judge in judges)))
         kept = [story for story, is_kept in zip(read_stories(data), agreed) if is_kept]
         write_stories(data := _FOLDER / f"{method}-filtered.jsonl", kept)
@@ -113,9 +117,10 @@ def _trained_on_generated(method: str, filtered: bool, vectors: dict[str, object
 
 def lstm_rows(vectors: dict[str, object], grid: bool) -> list[PaperRow]:
     def measure(key: str) -> Figure:
-        return _tested(_best_lstm(key, vectors, grid))
+        best = _best_lstm(key, vectors, _GRID) if grid else _best_lstm(key, vectors, [_SIZE], _RUNS_AT_FULL_SIZE)
+        return {**_tested(best), "fitted": accuracy(lab.outcomes(best, _data() / "train.jsonl"))}
 
-    size = "the paper's grid" if grid else f"smaller: {_SIZE[0]} units and batches of {_SIZE[1]}, no grid"
+    size = "the paper's grid" if grid else f"{_SIZE[0]} units and batches of {_SIZE[1]}"
     rows = [PaperRow(key, "lstm", label, paper, partial(measure, key), size) for key, (label, paper) in _LSTMS.items()]
     return rows + [
         PaperRow(
@@ -124,7 +129,7 @@ def lstm_rows(vectors: dict[str, object], grid: bool) -> list[PaperRow]:
             f"{method.replace('_', ' ').capitalize()} endings{', filtered' * filtered}",
             None,
             partial(_trained_on_generated, method, filtered, vectors),
-            f"smaller: {_GENERATED_FROM:,} stories, a pool of {_POOL:,} endings, one epoch",
+            f"smaller: {_FILTER_SIZE[0]} units, {_GENERATED_FROM:,} stories, a pool of {_POOL:,} endings, one epoch",
         )
         for filtered, method in product((False, True), METHODS)
     ]

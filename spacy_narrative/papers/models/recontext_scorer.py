@@ -34,6 +34,7 @@ def build_recontext_scorer(
     comparison_rank: int = 0,
     freeze_block: bool = False,
     share_events: bool = False,
+    loss: str = "softmax",
 ) -> EndingModel:
     """Score windows of one event from each sentence, and aggregate them (section 4.5).
 
@@ -42,8 +43,10 @@ def build_recontext_scorer(
     comparison_rank: above 0, adds a bilinear match of the verb vectors, which the paper does not have.
     read_story: false makes the ending-only baseline.
     share_events: project an event once for all its windows. The scores are the same, and training is quicker.
+    loss: "softmax" learns to choose among a story's endings; "binary" to call each right or wrong, as in the paper.
     """
     check_option("aggregate", aggregate, AGGREGATES)
+    check_option("loss", loss, ("softmax", "binary"))
     check_option("head", head, ("pooled", "flattened"))
     check_option("unit", unit, ("verbs", "predicates", "sentences"))
     spec = EncoderSpec.resolve(encoder, layer)
@@ -57,7 +60,9 @@ def build_recontext_scorer(
     )
     module.block.requires_grad_(not freeze_block)
     collate = partial(_collate, aggregate == "average_verb", max_combinations, training_combinations, read_story)
-    return wrap(module, collate, featurizer=encoder_featurizer(unit, spec), encoder_name=str(spec))
+    model = wrap(module, collate, featurizer=encoder_featurizer(unit, spec), encoder_name=str(spec))
+    model.chooses, model.judges_alone = loss == "softmax", loss == "binary"
+    return model
 
 
 def _collate(

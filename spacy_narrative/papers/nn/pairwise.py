@@ -2,7 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.nn import functional
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
+
+State = tuple[Tensor, Tensor]
 
 
 def rank_by_pairs(endings: Tensor, weights: Tensor) -> Tensor:
@@ -23,6 +26,25 @@ class LinearPairs(nn.Module):
 
     def forward(self, endings: Tensor) -> Tensor:
         return rank_by_pairs(endings, self.weights)
+
+
+def run_lstm(
+    lstm: nn.LSTM, words: Tensor, lengths: list[int], start: State | None = None
+) -> tuple[PackedSequence, State]:
+    """What `lstm` gives for packed words. Its own backward pass takes time quadratic in their length on a CPU."""
+    packed = pack_padded_sequence(words, torch.tensor(lengths), batch_first=True, enforce_sorted=False)
+    from_word, from_state, word_bias, state_bias = lstm.parameters()
+    hidden, cell = (
+        part[packed.sorted_indices] for part in start or [words.new_zeros(len(words), lstm.hidden_size)] * 2
+    )
+    outputs, ended = [], []
+    for step in functional.linear(packed.data, from_word, word_bias + state_bias).split(packed.batch_sizes.tolist()):
+        ended.append((hidden[len(step) :], cell[len(step) :]))
+        write, keep, new, show = torch.addmm(step, hidden[: len(step)], from_state.T).chunk(4, dim=1)
+        cell = keep.sigmoid() * cell[: len(step)] + write.sigmoid() * new.tanh()
+        outputs.append(hidden := show.sigmoid() * cell.tanh())
+    hidden, cell = (torch.cat(parts)[packed.unsorted_indices] for parts in zip((hidden, cell), *reversed(ended)))
+    return PackedSequence(torch.cat(outputs), *packed[1:]), (hidden, cell)
 
 
 class ConditionalLSTM(nn.Module):
@@ -51,12 +73,8 @@ class ConditionalLSTM(nn.Module):
         owners: Tensor,
     ) -> Tensor:
         """Padded word vectors, and for each ending the row of its story. Returns (endings,)."""
-
-        def pack(words: Tensor, lengths: list[int]) -> nn.utils.rnn.PackedSequence:
-            return pack_padded_sequence(words, torch.tensor(lengths), batch_first=True, enforce_sorted=False)
-
-        outputs, (hidden, cell) = self.story(pack(stories, story_lengths))
-        last = self.ending(pack(endings, ending_lengths), (hidden[:, owners], cell[:, owners]))[1][0][0]
+        outputs, (hidden, cell) = run_lstm(self.story, stories, story_lengths)
+        _, (last, _) = run_lstm(self.ending, endings, ending_lengths, (hidden[owners], cell[owners]))
         parts = [last] if self.raw else []
         if self.attention:
             words, lengths = pad_packed_sequence(outputs, batch_first=True)
