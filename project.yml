@@ -393,7 +393,7 @@ commands:
 
   - name: table-scaling
     help: "EventComp against the number of documents"
-    script: ["${vars.step} mcnc-scaling corpus/mcnc/all/reuters"]
+    script: ["${vars.step} mcnc-scaling corpus/mcnc/all/reuters --output metrics/scaling.json"]
     no_skip: true
 
   - name: table-mcnc
