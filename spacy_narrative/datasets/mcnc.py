@@ -11,7 +11,9 @@ from ..errors import InputError, check_option
 SETTINGS = ("windows", "other_sentence", "same_document", "chains")
 DISTRACTORS = 4
 _WINDOW_CONTEXT, _CHAIN_CONTEXT = 4, 8
-_NYT_DOCUMENTS, _NYT_MIN_COUNT, _STOP_PREDICATES = 830_643, 100, 10
+NYT_DOCUMENTS = 830_643
+"""The articles of Gigaword that the papers train on."""
+_NYT_MIN_COUNT, _STOP_PREDICATES = 100, 10
 
 
 class Occurrence(NamedTuple):
@@ -43,7 +45,7 @@ def split_of(text: str) -> str:
 def common_predicates(corpus: Corpus) -> set[str]:
     """All but the rare and the commonest lemmas, with Granroth-Wilding and Clark's bounds scaled to the corpus."""
     counts = Counter(event.lemma for events in corpus.values() for event in events)
-    least = max(2, round(_NYT_MIN_COUNT * len(corpus) / _NYT_DOCUMENTS))
+    least = max(2, round(_NYT_MIN_COUNT * len(corpus) / NYT_DOCUMENTS))
     stop = min(_STOP_PREDICATES, len(counts) // 100)
     return {lemma for lemma, count in counts.most_common()[stop:] if count >= least}
 

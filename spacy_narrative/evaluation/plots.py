@@ -6,11 +6,12 @@ import numpy
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
+from ..datasets.mcnc import NYT_DOCUMENTS
 from ..formats.files import atomic, read_json
 from .accuracy_tables import CORPORA, NOVELS
 
 _WAYS = {"ranked": ("In the order of review", "o-"), "random": ("Speakers at random", "s--")}
-_GIGAWORD_ARTICLES, _GIGAWORD_ACCURACY = 830_643, 92.22
+_GIGAWORD_ACCURACY = 92.22
 
 
 def plot_reviews(root: Path) -> None:
@@ -48,7 +49,7 @@ def plot_scaling(root: Path) -> None:
     """The dashed line carries on a power law, fitted to the share of errors."""
     rows = read_json(root / "metrics/scaling.json")["rows"]
     documents = [row["documents"] for row in rows]
-    reach = numpy.geomspace(documents[0], _GIGAWORD_ARTICLES)
+    reach = numpy.geomspace(documents[0], NYT_DOCUMENTS)
     figure = Figure(figsize=(7, 3.8), layout="constrained")
     axes = figure.subplots()
     settings = {
@@ -62,7 +63,7 @@ def plot_scaling(root: Path) -> None:
         axes.fill_between(documents, low, high, color=line.get_color(), alpha=0.15)
         law = numpy.polynomial.Polynomial.fit(numpy.log(documents), numpy.log1p(-accuracies), 1)
         axes.plot(reach, -100 * numpy.expm1(law(numpy.log(reach))), "--", color=line.get_color(), linewidth=1)
-    axes.plot(_GIGAWORD_ARTICLES, _GIGAWORD_ACCURACY, "k*", markersize=10, label="Wilner et al., on Gigaword")
+    axes.plot(NYT_DOCUMENTS, _GIGAWORD_ACCURACY, "k*", markersize=10, label="Wilner et al., on Gigaword")
     axes.set(xscale="log", xlabel="Training documents", ylabel="Next events right, %")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")

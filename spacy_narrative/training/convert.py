@@ -17,7 +17,7 @@ SAMPLE_SOURCE = "the model-written SAMPLE, not the Story Cloze Test: these figur
 _PRETRAINING_DEV = 50
 
 
-def write_pretraining(stories: Sequence[Story], folder: Path) -> None:
+def _write_pretraining(stories: Sequence[Story], folder: Path) -> None:
     """Each story with its true ending and another story's. The dev part only shows how training is going."""
     paired = add_wrong_endings(stories, [story.endings[story.label or 0] for story in stories], "random", 1)
     dev = min(_PRETRAINING_DEV, len(paired) // 5)
@@ -39,5 +39,5 @@ def convert(output: Path, rocstories: int) -> dict[str, int]:
     splits = {"train": train, "dev": dev, "test": test}
     for name, stories in splits.items():
         write_stories(output / f"{name}.jsonl", stories)
-    write_pretraining(unlabelled, output)
+    _write_pretraining(unlabelled, output)
     return {**{name: len(stories) for name, stories in splits.items()}, "pretrain": len(unlabelled)}

@@ -26,7 +26,7 @@ _EVENT_BYTES = 4 * 2
 """For each dimension of an event: four slots in float16."""
 
 
-def _training_documents(corpus: Path, first_row: int = 0) -> mcnc.Corpus:
+def _training_documents(corpus: Path, first_row: int) -> mcnc.Corpus:
     """In a fixed random order, so that each smaller share lies within the larger ones."""
     records = list(srsly.read_jsonl(corpus / TRAINING_EVENTS))
     return {
