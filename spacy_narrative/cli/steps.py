@@ -334,15 +334,19 @@ def mcnc_corpus(
     output: Output,
     limit: Annotated[int | None, Option(min=1, help="Documents to take from each path.")] = None,
     rounds: Annotated[int, Option(min=1, help="Sets of distractors for each training question.")] = 3,
+    grimm: Annotated[bool, Option(help="Keep the Grimms' tales, on which the linker is measured.")] = True,
     text_column: TextColumn = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
 ) -> None:
     """Encode documents and make next-event questions. A path may be relative to the data folder."""
+    from ..datasets.overlap import GRIMM
     from ..papers.experiments.mcnc_corpus import prepare_mcnc
 
-    found = list(map(_corpus, paths))
-    prepare_mcnc(found, output, limit, rounds, text_column=text_column, id_column=id_column, encoding=encoding)
+    found, left_out = list(map(_corpus, paths)), () if grimm else GRIMM
+    prepare_mcnc(
+        found, output, limit, rounds, left_out, text_column=text_column, id_column=id_column, encoding=encoding
+    )
 
 
 @step

@@ -121,7 +121,8 @@ def test_gradients_through_int8_are_near_the_true_ones():
 
 @pytest.mark.parametrize("contradicts, sign", [(True, -1), (False, 1), (None, 0)])
 def test_only_a_known_contradiction_raises_an_endings_conflict(contradicts, sign):
-    model, choice = SimpleNamespace(judges_alone=True, finds_conflicts=True), Choice([], ["a", "b"], False, contradicts)
+    model = SimpleNamespace(chooses=True, judges_alone=True, finds_conflicts=True)
+    choice = Choice([], ["a", "b"], False, contradicts)
     scores, step = numpy.array([[0.3, -0.2], [0.1, 0.4]]), numpy.array([[1, 2], [3, 4]]) * 1e-6
     loss, gradient = ending_loss(model, scores, choice, 0)
     assert numpy.sign(gradient).tolist() == [[-1, 1], [1, sign]]

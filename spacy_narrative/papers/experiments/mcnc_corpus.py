@@ -1,6 +1,6 @@
 """Preparing any documents for next-event prediction: event vectors once, then questions in each setting."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -45,10 +45,18 @@ def _occurrences(doc: Doc, first_row: int) -> Iterator[mcnc.Occurrence]:
         )
 
 
-def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds: int, **reading: str | None) -> None:
+def prepare_mcnc(
+    paths: Sequence[Path],
+    output: Path,
+    limit: int | None,
+    rounds: int,
+    left_out: Container[str] = (),
+    **reading: str | None,
+) -> None:
     """Write the tables of vectors, and SETTING.SPLIT.jsonl. Training has `rounds` sets of distractors.
 
-    `limit` bounds the documents that are taken from each path, and `reading` goes to `read_documents`.
+    `limit` bounds the documents that are taken from each path, `left_out` has ids to skip, and `reading` goes to
+    `read_documents`.
     """
     if output.exists() and not (output / VECTOR_INDEX).exists() and (output.is_file() or any(output.iterdir())):
         raise InputError.at(output, None, "is not a next-event corpus, and would be replaced. Name a new folder.")
@@ -59,7 +67,8 @@ def prepare_mcnc(paths: Sequence[Path], output: Path, limit: int | None, rounds:
         width = load_word_vectors(WORD_VECTORS).vectors_length
         tables["words.f16"] = WordTuples(WORD_VECTORS, width), width
     corpora: dict[str, mcnc.Corpus] = {"train": {}, "dev": {}, "test": {}}
-    documents = (document for path in paths for document in islice(read_documents([path], **reading), limit))
+    taken = (document for path in paths for document in islice(read_documents([path], **reading), limit))
+    documents = (document for document in taken if document.id not in left_out)
     with atomic(output) as folder:
         folder.mkdir()
         rows = 0

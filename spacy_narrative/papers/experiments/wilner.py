@@ -79,11 +79,16 @@ def _trials(base: System) -> list[PaperRow]:
             "dev-predicates": ("EventComp, as in the tables", cheap),
             "dev-verbs": ("Without copulas", reading("verbs", unit="verbs")),
             **{f"dev-layer-{n}": (f"Layer {n}", reading(f"layer-{n}", layer=n)) for n in (8, 12)},
+            "dev-float32": ("Vectors in float32", replace(cheap, name="trial-float32", precision="float32")),
         },
         {
             "dev-recontext": ("Re-Context, as in the tables", base),
             "dev-binary": ("A binary loss on Story Cloze", replace(base, variant="binary", tuning={"loss": "binary"})),
             "dev-one-combination": ("One combination on Story Cloze", _quick(base)),
+            "dev-twelve-combinations": (
+                "Twelve combinations on Story Cloze",
+                replace(base, variant="twelve", tuning={"training_combinations": 12}),
+            ),
         },
     ]
     rows = []
