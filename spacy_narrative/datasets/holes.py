@@ -3,7 +3,7 @@
 import random
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -138,3 +138,18 @@ def read_flips() -> list[list[Story]]:
         for key, lines in _blocks("flips")
         if _SIDES in lines[-1] and any(_SIDES in line for line in lines[:-1])
     ]
+
+
+def read_rewrites(rocstories: Iterable[Story]) -> list[list[Story]]:
+    """Each ROCStory that has a rewrite with another outcome, and that rewrite. Both choose between the two endings."""
+    by_id, pairs = {story.id: story for story in rocstories}, []
+    for row in json_rows(ASSETS / "rewrites.jsonl"):
+        if story := by_id.get(row["id"]):
+            original = [*story.parts, story.endings[0]]
+            words = [sentence.split() for sentence in original]
+            for sentence, start, stop, text in reversed(row["edits"]):
+                words[sentence][start:stop] = text.split()
+            sides = original, [" ".join(each) for each in words]
+            endings = [side[-1] for side in sides]
+            pairs.append([Story(f"{story.id}-{i}", side[:-1], endings, i) for i, side in enumerate(sides)])
+    return pairs

@@ -19,19 +19,20 @@ T = TypeVar("T")
 Group = list[Story]
 """Stories that go in one batch, such as the two sides of a pair."""
 OUTCOMES = Path("assets/outcome_stories.jsonl")
-_MIXES = ("base", "large", "second", "dev", "third")
+_MIXES = ("base", "large", "second", "dev", "third", "fourth")
 _COUNTS = {
-    "cloze": (1673, 1000, 600, 0, 70),
-    "codah": (900, 350, 200, 0, 10),
-    "ecare": (500, 0, 0, 0, 0),
-    "flips": (500, 200, 200, 0, 10),
-    "outcomes": (200, 0, 0, 0, 0),
-    "flaws": (900, 220, 150, 60, 25),
-    "forks": (888, 180, 150, 0, 6),
-    "planted": (600, 170, 200, 0, 8),
-    "next sentences": (500, 110, 100, 0, 12),
-    "paragraphs": (330, 90, 80, 0, 8),
-    "buried": (0, 0, 0, 0, 80),
+    "cloze": (1673, 1000, 600, 0, 70, 3346),
+    "codah": (900, 350, 200, 0, 10, 800),
+    "ecare": (500, 0, 0, 0, 0, 0),
+    "flips": (500, 200, 200, 0, 10, 200),
+    "outcomes": (200, 0, 0, 0, 0, 0),
+    "flaws": (900, 220, 150, 60, 25, 1000),
+    "forks": (888, 180, 150, 0, 6, 350),
+    "planted": (600, 170, 200, 0, 8, 400),
+    "next sentences": (500, 110, 100, 0, 12, 400),
+    "paragraphs": (330, 90, 80, 0, 8, 400),
+    "buried": (0, 0, 0, 0, 80, 100),
+    "rewrites": (0, 0, 0, 0, 0, 2600),
 }
 """How many groups of each kind are in each mix."""
 _WATCHED, _SOURCES, _FOR_TEACHER, _FEWEST_SENTENCES = 2, 20_000, 800, 13
@@ -83,6 +84,7 @@ def prepare_judge(corpus: Path, output: Path) -> dict[str, int]:
             flips + [[story] for story in train[: len(flips)]],
             lambda group: long.buried(group, rng.choice(whole)),
         ),
+        "rewrites": (holes.read_rewrites(rocstories), list),
     }
     groups = {kind: _endless(items, make, rng) for kind, (items, make) in sources.items()}
     files = {"watched": dev[:_WATCHED], "for_teacher": _for_teacher(rocstories[_SOURCES:], flaws)}
