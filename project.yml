@@ -89,13 +89,13 @@ workflows:
   linker: [linker-mentions, linker-pairs, linker-choices, linker-merges, linker-confidence, evaluate-linker]
   labels: [linker-mentions, evaluate-labels]
   timeline: [train-timeline, evaluate-timeline]
-  judge: [convert, judge-data, train-large-judge, train-judge, teach-judge, evaluate-judges]
+  judge: [convert, judge-data, train-large-judge, train-judge, teach-judge, finish-judge, evaluate-judges]
   collections: [evaluate-collections]
   story: [story-data, distil, train-story, evaluate-story]
   features: [table-features]
   lstm: [table-lstm]
-  mcnc: [mcnc-reuters, mcnc-stories, table-mcnc, mcnc-news, table-scaling]
-  paper: [table-features, table-lstm, table-wilner, mcnc-reuters, mcnc-stories, table-mcnc, mcnc-news, table-scaling, plots, tables]
+  mcnc: [mcnc-reuters, mcnc-stories, table-mcnc, mcnc-news, mcnc-others, table-scaling]
+  paper: [table-features, table-lstm, table-wilner, mcnc-reuters, mcnc-stories, table-mcnc, mcnc-news, mcnc-others, table-scaling, plots, tables]
   release: [ship, evaluate-recontext, plots, tables]
 
 # The corpora may lie outside the project, where weasel cannot hash them. So the steps that read them have `no_skip`;
@@ -323,18 +323,28 @@ commands:
       - ${vars.step} teach training/judge-large/weights corpus/judge --output training/judge-taught.jsonl
       - ${vars.judge} --paths.train training/judge-taught.jsonl --output training/judge-second
         ${vars.scorer}.pretrained training/judge-first/model-last --vars.learn_rate 0.0003
-      - ${vars.judge} --paths.train corpus/judge/third.jsonl --output training/judge-base
+      - ${vars.judge} --paths.train corpus/judge/third.jsonl --output training/judge-third
         ${vars.scorer}.pretrained training/judge-second/model-last --vars.learn_rate 0.0004
-      - ${vars.step} calibrate training/judge-base/model-last corpus/judge/dev.jsonl --output training/judge-base/weights
     deps: [*first, training/judge-large/weights]
+    outputs: [&third training/judge-third/model-last/ending_scorer]
+
+  - name: finish-judge
+    help: "Its last stage, with rewritten ROCStories, and its calibration"
+    script:
+      - ${vars.judge} --paths.train corpus/judge/fourth.jsonl --output training/judge-base
+        ${vars.scorer}.pretrained training/judge-third/model-last --vars.learn_rate 0.0005
+      - ${vars.step} calibrate training/judge-base/model-last corpus/judge/dev.jsonl --output training/judge-base/weights
+      - ${vars.step} calibrate-continuity training/judge-base/weights
+    deps: [*third, corpus/judge]
     outputs: [training/judge-base/weights]
 
   - name: evaluate-judges
-    help: "Measure both and the untrained model, on what people wrote and rated, and on planted holes"
+    help: "Ship both, and measure them and the untrained model, on what people wrote and rated, and on planted holes"
     script:
-      - ${vars.step} judge training/judge-base/weights --output metrics/judge_base.json
-      - ${vars.step} judge training/judge-large/weights --output metrics/judge_large.json ${vars.short} --measure holes
-        --limit 1000
+      - ${vars.step} ship training/judge-base/weights entailment-base
+      - ${vars.step} ship training/judge-large/weights entailment-large
+      - ${vars.step} judge entailment-base --output metrics/judge_base.json
+      - ${vars.step} judge entailment-large --output metrics/judge_large.json --limit 1000
       - ${vars.step} judge untrained --output metrics/judge_untrained.json ${vars.short} --limit 300
       - ${vars.step} judge-retrieval --output metrics/judge_retrieval.json
     no_skip: true
@@ -391,9 +401,19 @@ commands:
     script: ["${vars.step} mcnc-corpus documents/reuters.jsonl --rounds 1 --output corpus/mcnc/all/reuters"]
     outputs: [corpus/mcnc/all/reuters/tables.json]
 
+  - name: mcnc-others
+    help: "Encode Wikinews, and every film plot and fairy tale but the Grimms'"
+    script:
+      - ${vars.step} mcnc-corpus documents/wikinews.jsonl --rounds 1 --output corpus/mcnc/all/wikinews
+      - ${vars.step} mcnc-corpus documents/movie_plots.jsonl documents/fairy_tales.jsonl --no-grimm --rounds 1
+        --output corpus/mcnc/all/stories
+    outputs: [corpus/mcnc/all/wikinews/tables.json, corpus/mcnc/all/stories/tables.json]
+
   - name: table-scaling
     help: "EventComp against the number of documents"
-    script: ["${vars.step} mcnc-scaling corpus/mcnc/all/reuters --output metrics/scaling.json"]
+    script:
+      - ${vars.step} mcnc-scaling corpus/mcnc/all/reuters corpus/mcnc/all/wikinews corpus/mcnc/all/stories
+        --output metrics/scaling.json
     no_skip: true
 
   - name: table-mcnc
@@ -405,11 +425,9 @@ commands:
 
   # A release.
   - name: ship
-    help: "Copy the weights of the workflows all, judge, reader, events, linker and timeline into the package"
+    help: "Copy the weights of the workflows all, reader, events, linker and timeline into the package"
     script:
       - ${vars.step} ship training/recontext/weights recontext
-      - ${vars.step} ship training/judge-base/weights entailment-base
-      - ${vars.step} ship training/judge-large/weights entailment-large
       - ${vars.step} ship training/linker/model-last/character_linker linker
       - ${vars.step} ship training/reader reader
       - ${vars.step} ship training/timeline/model-last/event_linker timeline

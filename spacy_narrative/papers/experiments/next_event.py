@@ -28,8 +28,8 @@ _MODELS: dict[str, tuple[str, float | None, str, dict[str, Any]]] = {
     "cosine": ("Cosine of centred verb vectors, untrained", None, "", {}),
 }
 _DEV_QUESTIONS = 200
-_CURVE_QUESTIONS, _CURVE_POINTS = 1000, 6
-_BATCH = 64
+CURVE_QUESTIONS, CURVE_POINTS = 1000, 6
+BATCH = 64
 # A document has one chain and many windows.
 _CHAIN_EPOCHS = 3
 _RECONTEXT_RATE = 0.0003
@@ -43,10 +43,10 @@ def _trained(corpus: Path, key: str, setting: str) -> Path:
     """Every model gets the same questions, in batches of one size, for as many steps."""
     _, _, config, model = _MODELS[key]
     name, data = f"mcnc-{corpus.name}-{setting}-{key}", corpus / f"{setting}.train.jsonl"
-    points, watched = (_CURVE_POINTS, _CURVE_QUESTIONS) if _has_curve(key, setting) else (None, _DEV_QUESTIONS)
+    points, watched = (CURVE_POINTS, CURVE_QUESTIONS) if _has_curve(key, setting) else (None, _DEV_QUESTIONS)
     dev = lab.subset(corpus / f"{setting}.dev.jsonl", watched)
     epochs = _CHAIN_EPOCHS if setting == "chains" else 1
-    train = partial(lab.train, name, config, data, dev, epochs=epochs, batch_size=_BATCH, curve_points=points)
+    train = partial(lab.train, name, config, data, dev, epochs=epochs, batch_size=BATCH, curve_points=points)
     if key != "recontext":
         return train(model=model)
     # The rounds of a file differ only in their distractors, which the masked task does not read.

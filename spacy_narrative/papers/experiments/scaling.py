@@ -16,12 +16,12 @@ from ...formats.files import atomic, read_json, write_json, write_jsonl
 from . import lab
 from .lab import PaperRow
 from .mcnc_reader import ENCODER_TABLE, TRAINING_EVENTS, VECTOR_INDEX, read_questions
+from .next_event import BATCH, CURVE_POINTS, CURVE_QUESTIONS
 
 _FOLDER = lab.CORPORA / "scaling"
 _DIVISORS = (64, 16, 4)
 _ROUNDS, _FEWEST_QUESTIONS = 3, 40_000
 """A small corpus gets more rounds of distractors, so that no model lacks the steps to fit it."""
-_BATCH, _CURVE_POINTS, _DEV_QUESTIONS = 64, 6, 1000
 _EVENT_BYTES = 4 * 2
 """For each dimension of an event: four slots in float16."""
 
@@ -61,16 +61,16 @@ def _measure(key: str, corpora: Sequence[Path], divisor: int) -> Figure:
     distinct, data = sum(1 for _ in _round(parts, 0)), _FOLDER / f"{key}.jsonl"
     rounds = max(_ROUNDS, math.ceil(_FEWEST_QUESTIONS / distinct))
     write_jsonl(data, (question._asdict() for seed in range(rounds) for question in _round(parts, seed)))
-    dev = lab.subset(corpora[0] / "windows.dev.jsonl", _DEV_QUESTIONS)
+    dev = lab.subset(corpora[0] / "windows.dev.jsonl", CURVE_QUESTIONS)
     trained = lab.train(
         f"scaling-{key}",
         "eventcomp",
         data,
         dev,
         keep="model-best",
-        curve_points=_CURVE_POINTS,
+        curve_points=CURVE_POINTS,
         epochs=1,
-        batch_size=_BATCH,
+        batch_size=BATCH,
     )
 
     def tested(setting: str) -> Figure:
