@@ -7,8 +7,8 @@ RUN := $(BIN)/python -m spacy project run
 step = @echo "$(1)"; ($(2)) >>$(LOG) 2>&1 || { tail -n 30 $(LOG); echo "That failed. All the output is in $(LOG)."; exit 1; }
 # The accessibility checker, whose tests skip where there is no npm.
 AXE := $(if $(shell command -v npm),.venv/node_modules/axe-core)
-# Each worker loads its own models, and takes one core.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Each worker loads its own models, and takes one core. Many tests start Python anew, which is faster with bytecode.
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: all docs lint quick test
 

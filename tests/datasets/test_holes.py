@@ -5,6 +5,7 @@ import pytest
 from conftest import ROOT
 
 from spacy_narrative.datasets import holes
+from spacy_narrative.formats.stories import Story
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +25,16 @@ def test_the_sides_of_a_fork_differ_in_the_fact_and_swap_their_sentences():
 def test_a_flipped_pair_has_two_stories_and_two_right_endings():
     for first, second in holes.read_flips():
         assert first.story != second.story and first.endings == second.endings and (first.label, second.label) == (0, 1)
+
+
+def test_a_rewrite_is_made_from_its_edits_and_the_users_own_copy_of_the_story(saved, monkeypatch):
+    edits = [[0, 1, 2, "could not stand"], [0, 3, 3, "at all"], [2, 1, 3, "left."]]
+    rows = [{"id": "a", "edits": edits}, {"id": "not in this copy", "edits": edits}]
+    monkeypatch.setattr(holes, "ASSETS", saved("\n".join(map(json.dumps, rows)), "rewrites.jsonl").parent)
+    [(original, rewrite)] = holes.read_rewrites([Story("a", ["Al loved jazz", "A band came."], ["He stayed late."])])
+    assert original.story == ["Al loved jazz", "A band came."] and original.endings[original.label] == "He stayed late."
+    assert rewrite.story == ["Al could not stand jazz at all", "A band came."]
+    assert rewrite.endings == original.endings and rewrite.endings[rewrite.label] == "He left."
 
 
 def test_a_file_of_plot_holes(saved):
