@@ -329,12 +329,13 @@ commands:
     outputs: [&third training/judge-third/model-last/ending_scorer]
 
   - name: finish-judge
-    help: "Its last stage, with rewritten ROCStories, and its calibration"
+    help: "Its last stage, with rewritten ROCStories. The mean of the weights before and after it is calibrated"
     script:
-      - ${vars.judge} --paths.train corpus/judge/fourth.jsonl --output training/judge-base
+      - ${vars.judge} --paths.train corpus/judge/fourth.jsonl --output training/judge-fourth
         ${vars.scorer}.pretrained training/judge-third/model-last --vars.learn_rate 0.0005
-      - ${vars.step} calibrate training/judge-base/model-last corpus/judge/dev.jsonl --output training/judge-base/weights
-      - ${vars.step} calibrate-continuity training/judge-base/weights
+      - ${vars.step} average training/judge-third/model-last training/judge-fourth/model-last --output training/judge-base/mean
+      - ${vars.step} calibrate training/judge-base/mean corpus/judge/dev.jsonl --output training/judge-base/weights
+      - ${vars.step} calibrate-continuity training/judge-base/weights --limit 20
     deps: [*third, corpus/judge]
     outputs: [training/judge-base/weights]
 
@@ -344,6 +345,7 @@ commands:
       - ${vars.step} ship training/judge-base/weights entailment-base
       - ${vars.step} ship training/judge-large/weights entailment-large
       - ${vars.step} judge entailment-base --output metrics/judge_base.json
+      - ${vars.step} judge entailment-base --output metrics/judge_float32.json --measure cloze --precision float32
       - ${vars.step} judge entailment-large --output metrics/judge_large.json --limit 1000
       - ${vars.step} judge untrained --output metrics/judge_untrained.json ${vars.short} --limit 300
       - ${vars.step} judge-retrieval --output metrics/judge_retrieval.json

@@ -57,6 +57,14 @@ def judge_data(corpus: Path, output: Output) -> None:
 
 
 @step
+def average(scorers: list[str], output: Output) -> None:
+    """Write the mean of the weights of several stages of one scorer's training."""
+    from ..training.finishing import average
+
+    average(scorers, output)
+
+
+@step
 def teach(teacher: str, corpus: Path, output: Output) -> None:
     """Let a larger judge label hard endings, and mix those that it is sure of into the second stage."""
     from ..training.teaching import taught_mix

@@ -110,6 +110,7 @@ def _precision(load: Load) -> str:
     rows = {
         '`"reader"`, role F1 on fiction': (load("reader_roles_fiction"), exact["reader"]),
         '`"recontext"`, accuracy': (load("recontext"), exact["recontext"]),
+        '`"entailment-base"`, accuracy': (load("judge_base")["cloze"], load("judge_float32")["cloze"]),
     }
     return table(["Weights", "int8", "float32"], [[name, *map(with_n, pair)] for name, pair in rows.items()])
 

@@ -11,7 +11,7 @@ import numpy
 import safetensors.torch
 import torch
 from spacy.util import registry
-from thinc.api import ArgsKwargs, Model, PyTorchShim
+from thinc.api import ArgsKwargs, Model, Optimizer, PyTorchShim
 from thinc.layers.pytorchwrapper import convert_pytorch_default_outputs, forward
 
 from ..nn.precision import at_precision
@@ -31,6 +31,13 @@ class _Shim(PyTorchShim):
         self._model.eval()
         with torch.no_grad():
             return self._model(*inputs.args, **inputs.kwargs)
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        # thinc's own makes each weight a view of its last view. That chain fragments the heap, by megabytes a step.
+        tensors = [(parameter, parameter.data) for parameter in self._model.parameters() if parameter.grad is not None]
+        super().finish_update(optimizer)
+        for parameter, tensor in tensors:
+            parameter.data = tensor.copy_(parameter.data)
 
 
 class TorchModel(Model):

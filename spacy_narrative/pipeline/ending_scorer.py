@@ -37,7 +37,9 @@ from .samples import sample_of
 T = TypeVar("T")
 _CHOICES_AT_ONCE, _VARIANTS_AT_ONCE = 32, 8
 CONTINUITY_WEIGHTS = "entailment-large"
-"""The only shipped ones that have a threshold for it."""
+"""The shipped ones that are best at it."""
+CALIBRATIONS = ("temperature", "plausibility", "continuity")
+"""What is fitted after training, and holds no longer once the weights change."""
 _SCENE_MODELS = "spacy_narrative.Story"
 
 
@@ -267,7 +269,7 @@ class EndingScorer(PretrainedPipe):
         if not choices:
             return 0.0
         self.seen.update(fingerprint(example.reference.text) for example in examples)
-        for calibration in ("temperature", "plausibility", "continuity"):
+        for calibration in CALIBRATIONS:
             self.meta.pop(calibration, None)
         scores, backprop = self.model.begin_update(choices)
         rows = _by_choice(to_numpy(self.model, scores), choices)

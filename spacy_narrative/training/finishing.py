@@ -1,19 +1,33 @@
 """What happens to weights after `spacy train`: settings fitted on the dev split, and shipping."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy
+import torch
 
+from ..errors import ModelError
 from ..formats.stories import labels_of, read_stories
 from ..models.fingerprints import fingerprint
 from ..models.parser import load_parser
 from ..models.weights import SHIPPED, Weights, find_weights
+from ..pipeline.ending_scorer import CALIBRATIONS, EndingScorer
 from ..pipeline.event_extractor import KINDS, gold_offsets
 from ..pipeline.loading import load_scorer
 from .cache import DEFAULT_CACHE, FeatureCache
 from .calibration import fit_plausibility, fit_temperature
 from .litbank_reader import LITBANK_CACHE, parsed_passages
+
+
+def average(pipelines: Sequence[str], output: Path) -> None:
+    """The mean of scorers that come from one line of training (Wortsman et al. 2022). It needs calibrating."""
+    each = [Weights.from_disk(find_weights(name, EndingScorer.shipped, ("ending_scorer",))) for name in pipelines]
+    if any(weights.meta["model"] != each[0].meta["model"] for weights in each):
+        raise ModelError("These scorers have different models, so they cannot be averaged.")
+    tensors = {key: torch.stack([weights.tensors[key].float() for weights in each]).mean(0) for key in each[0].tensors}
+    meta = {key: value for key, value in each[0].meta.items() if key not in CALIBRATIONS}
+    Weights(meta, tensors, set().union(*(weights.seen for weights in each))).to_disk(output)
 
 
 def calibrate(pipeline: str, dev: Path, output: Path, precision: str | None = None) -> float:

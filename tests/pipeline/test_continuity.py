@@ -58,9 +58,16 @@ def test_contradictions_survive_saving_and_joining_but_not_the_loss_of_a_side(nl
 def test_a_story_that_was_not_checked_is_not_called_sound(nlp):
     assert [doc._.contradictions for doc in nlp.pipe(["Ann slept.", ""])] == [[], None]
     assert nlp.make_doc("Ann slept.")._.contradictions is None
-    for weights in ("recontext", "entailment-base"):
-        with pytest.raises(NarrativeError, match="not learned to find contradictions"):
-            load_scorer(weights, continuity=True)
+    with pytest.raises(NarrativeError, match="not learned to find contradictions"):
+        load_scorer("recontext", continuity=True)
+
+
+@pytest.mark.slow
+def test_the_default_judge_finds_a_plain_contradiction_too():
+    nlp = load_scorer("entailment-base", continuity=True).nlp
+    broken, sound = nlp.pipe([f"{SMASHED} {ROWS}", f"{SMASHED} {CROSSES}"])
+    assert [(found.earlier.text, found.span.text) for found in broken._.contradictions] == [(SMASHED, ROWS)]
+    assert sound._.contradictions == []
 
 
 @pytest.mark.slow

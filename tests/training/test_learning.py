@@ -4,6 +4,7 @@ from importlib.metadata import distribution
 import numpy
 import pytest
 import spacy
+import torch
 from conftest import ROOT, SAMPLE, SMALL_ENCODER, SMALL_NLI_MODEL, pipeline, python
 from spacy.cli.debug_config import debug_config
 from spacy.cli.debug_data import debug_data
@@ -16,6 +17,7 @@ from thinc.api import Adam, fix_random_seed
 from spacy_narrative import NarrativeError, make_story
 from spacy_narrative.formats.stories import read_stories, write_stories
 from spacy_narrative.models.weights import SHIPPED, Weights
+from spacy_narrative.models.wrapping import TorchModel
 from spacy_narrative.training.cache import FeatureCache
 from spacy_narrative.training.passages import read_passages
 from spacy_narrative.training.story_reader import story_examples
@@ -49,6 +51,14 @@ def fit(pipe, examples, steps, rate):
     pipe.initialize(lambda: examples)
     optimizer = Adam(rate)
     return [pipe.update(examples, sgd=optimizer)[pipe.name] for _ in range(steps)]
+
+
+def test_a_step_changes_weights_in_place_and_holds_on_to_no_earlier_view():
+    layer = torch.nn.Linear(2, 1)
+    before, storage = layer.weight.detach().clone(), layer.weight.untyped_storage()
+    layer(torch.ones(2)).sum().backward()
+    TorchModel(layer, collate=None).finish_update(Adam(0.1))
+    assert layer.weight.untyped_storage() is storage and (layer.weight < before).all()
 
 
 @pytest.mark.parametrize(

@@ -51,11 +51,14 @@ def create_mcnc_reader(path: str | None) -> Reader:
     """Questions as `step mcnc-corpus` writes them."""
 
     def read(nlp: Language) -> list[Example]:
-        file, examples = given_path(path), []
+        file = given_path(path)
+        examples: list[Example] = []
         for question, choice in zip(read_questions(file), question_choices(file, featurizer_of(nlp))):
             reference = nlp.make_doc("question")
             reference._.endings = [f"event {number}" for number in range(DISTRACTORS + 1)]
-            examples.append(make_example(reference, question.label, choice))
+            example = make_example(reference, question.label, choice)
+            # Docs take most of the memory, and the one to predict is the same for every question.
+            examples.append(Example(examples[0].predicted, reference) if examples else example)
         return examples
 
     return read_once(read)
