@@ -65,8 +65,8 @@ def test_a_story_that_was_not_checked_is_not_called_sound(nlp):
 @pytest.mark.slow
 def test_the_default_judge_finds_a_plain_contradiction_too():
     nlp = load_scorer("entailment-base", continuity=True).nlp
-    broken, sound = nlp.pipe([f"{SMASHED} {ROWS}", f"{SMASHED} {CROSSES}"])
-    assert [(found.earlier.text, found.span.text) for found in broken._.contradictions] == [(SMASHED, ROWS)]
+    broken, sound = nlp.pipe([f"{DIES} {CLAPS}", f"{DIES} {MOURNS}"])
+    assert [(found.earlier.text, found.span.text) for found in broken._.contradictions] == [(DIES, CLAPS)]
     assert sound._.contradictions == []
 
 
