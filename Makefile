@@ -7,8 +7,10 @@ RUN := $(BIN)/python -m spacy project run
 step = @echo "$(1)"; ($(2)) >>$(LOG) 2>&1 || { tail -n 30 $(LOG); echo "That failed. All the output is in $(LOG)."; exit 1; }
 # The accessibility checker, whose tests skip where there is no npm.
 AXE := $(if $(shell command -v npm),.venv/node_modules/axe-core)
-# Each worker loads its own models, and takes one core. Many tests start Python anew, which is faster with bytecode.
-PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+# Few of the installed modules are ever imported, so each is compiled at its first use. Many tests start Python anew.
+export PYTHONDONTWRITEBYTECODE :=
+# Each worker loads its own models, and takes one core.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: all docs lint quick test
 
@@ -42,6 +44,6 @@ test: lint $(AXE)
 
 .venv/ready: pyproject.toml constraints.txt
 	@$(PYTHON) -m venv .venv
-	$(call step,Installing the package in .venv,$(BIN)/python -m pip install --constraint constraints.txt --editable ".[$(EXTRAS)]")
+	$(call step,Installing the package in .venv,$(BIN)/python -m pip install --no-compile --constraint constraints.txt --editable ".[$(EXTRAS)]")
 	$(call step,Getting the parser and the encoders,$(BIN)/python -m spacy narrative download)
 	@touch $@
