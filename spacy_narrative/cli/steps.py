@@ -73,6 +73,15 @@ def teach(teacher: str, corpus: Path, output: Output) -> None:
 
 
 @step
+def false_alarms(judge: str, corpus: Path, output: Output) -> None:
+    """Find the sound sentences that a judge takes for holes, and mix them into the stage that teaches continuity."""
+    from ..evaluation.judge import Judge
+    from ..training.teaching import false_alarm_mix
+
+    say(f"Added {false_alarm_mix(Judge(judge).conflicts, corpus, output):,} sound sentences.")
+
+
+@step
 def calibrate_continuity(
     weights: Path,
     holes: Annotated[

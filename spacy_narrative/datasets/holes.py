@@ -1,17 +1,19 @@
-"""Stories with a fact broken: model-written ones that fork, and holes planted in tales and film plots."""
+"""Stories with a fact broken: model-written ones that fork, and holes planted in tales, film plots and novels."""
 
 import random
 import re
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 import spacy
 
 from ..extraction.draft import Draft
-from ..formats.documents import Document
+from ..formats.documents import Document, read_documents
 from ..formats.stories import Story
 from . import locate
 from .judged import json_rows
@@ -20,6 +22,7 @@ from .overlap import GRIMM, apart_from
 ASSETS = Path("assets/judge")
 _SIDES = " || "
 _FORK = re.compile(r"(?:(\d)[ab] )?(.*)")
+_SCENES_PER_BOOK, _SCENE_WORDS = 6, 1000
 
 
 class Text(NamedTuple):
@@ -72,6 +75,23 @@ def read_texts(split: str) -> list[Text]:
     if split == "train":
         documents = apart_from(documents, (found[key][0].text for key in found if splits[key] != split))
     return [as_text(*found[document.id]) for document in random.Random(0).sample(documents, len(documents))]
+
+
+def _scenes(book: Document) -> Iterator[Document]:
+    """Runs of whole paragraphs, spread evenly through the book."""
+    paragraphs = [" ".join(paragraph.split()) for paragraph in re.split(r"\n\s*\n", book.text)]
+    before = list(accumulate((len(paragraph.split()) for paragraph in paragraphs), initial=0))
+    count = min(_SCENES_PER_BOOK, before[-1] // (2 * _SCENE_WORDS))
+    for number in range(count):
+        start = bisect_left(before, (before[-1] - _SCENE_WORDS) * (number + 0.5) / count)
+        stop = bisect_left(before, before[start] + _SCENE_WORDS)
+        yield Document(f"{Path(book.id).stem}-{number}", "\n\n".join(paragraphs[start:stop]))
+
+
+def read_novel_scenes(split: str) -> list[Text]:
+    """All those of one book are in one split."""
+    books = (book for book in read_documents(locate.find("novels/plain")) if split_of(Path(book.id).stem) == split)
+    return [as_text(scene, "novels") for book in books for scene in _scenes(book)]
 
 
 def read_planted(texts: list[Text]) -> list[Holed]:

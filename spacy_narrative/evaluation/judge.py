@@ -55,6 +55,10 @@ class Judge:
     def logits(self, stories: Sequence[Story]) -> list[numpy.ndarray]:
         return [rows[:, 0] for rows in self.scores(self.choices(stories))]
 
+    def conflicts(self, stories: Sequence[Story]) -> numpy.ndarray:
+        """Of each story's first ending."""
+        return numpy.array([rows[0, 1] for rows in self.scores(self.choices(stories))])
+
     def outcomes(self, stories: Sequence[Story]) -> list[bool]:
         return list(map(is_right, stories, self.logits(stories)))
 

@@ -63,6 +63,15 @@ class StoryLength:
         wrong = self.flaws.harmless(story[-4:], right)
         return self._choice(key, story, [right, wrong], False)
 
+    def sound_sentences(self, text: Text, count: int) -> list[Story]:
+        """Sentences as their author wrote them, each the only ending of those before it."""
+        places = range(3, len(text.sentences))
+        return [
+            story
+            for at in self.rng.sample(places, min(count, len(places)))
+            for story in self._choice(text.id, text.sentences[:at], [text.sentences[at]], False)
+        ]
+
     def paragraph(self, text: Text) -> list[Story]:
         """The next sentences, mostly the last, against earlier ones, which are taken out."""
         sentences, size = text.sentences, self.rng.choice([2, 3, 3])

@@ -48,3 +48,9 @@ def test_a_file_of_plot_holes(saved):
 def test_planted_holes_find_their_places(data):
     planted = holes.read_planted(holes.read_texts("dev"))
     assert len(planted) > 100 and all(story.earlier < story.at for story in planted)
+
+
+@pytest.mark.slow
+def test_each_hole_in_a_novel_finds_its_place(data):
+    scenes = holes.read_novel_scenes("dev")
+    assert len(holes.read_planted(scenes)) == 2 * len(scenes) == 48
