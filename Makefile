@@ -12,7 +12,7 @@ export PYTHONDONTWRITEBYTECODE :=
 # Each worker loads its own models, and takes one core.
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: all docs lint quick test
+.PHONY: all docs lint pytest quick test
 
 # Set up, run the main workflow, and show one story.
 all: .venv/ready
@@ -36,7 +36,11 @@ docs: .venv/ready
 quick: lint
 	$(PYTEST) -m "not slow"
 
-test: lint $(AXE)
+# The linters use one core, so the tests start beside them.
+test: .venv/ready $(AXE)
+	$(MAKE) --jobs 2 lint pytest
+
+pytest: .venv/ready $(AXE)
 	$(PYTEST)
 
 .venv/node_modules/axe-core: | .venv/ready

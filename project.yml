@@ -89,7 +89,7 @@ workflows:
   linker: [linker-mentions, linker-pairs, linker-choices, linker-merges, linker-confidence, evaluate-linker]
   labels: [linker-mentions, evaluate-labels]
   timeline: [train-timeline, evaluate-timeline]
-  judge: [convert, judge-data, train-large-judge, train-judge, teach-judge, finish-judge, evaluate-judges]
+  judge: [convert, judge-data, train-large-judge, train-judge, teach-judge, finish-judge, finish-large-judge, evaluate-judges]
   collections: [evaluate-collections]
   story: [story-data, distil, train-story, evaluate-story]
   features: [table-features]
@@ -303,13 +303,10 @@ commands:
     no_skip: true
 
   - name: train-large-judge
-    help: "Train entailment-large, and calibrate it"
-    script:
-      - ${vars.judge} ${vars.large} --paths.train corpus/judge/large.jsonl --output training/judge-large
-      - ${vars.step} calibrate training/judge-large/model-last corpus/judge/dev.jsonl --output training/judge-large/weights
-      - ${vars.step} calibrate-continuity training/judge-large/weights --limit 20
+    help: "The first stage of entailment-large"
+    script: ["${vars.judge} ${vars.large} --paths.train corpus/judge/large.jsonl --output training/judge-teacher"]
     deps: [corpus/judge, configs/judge.cfg]
-    outputs: [training/judge-large/weights]
+    outputs: [&teacher training/judge-teacher/model-last/ending_scorer]
 
   - name: train-judge
     help: "The first stage of entailment-base"
@@ -320,12 +317,12 @@ commands:
   - name: teach-judge
     help: "Its second stage, with endings that the large judge labels, and a third, with stories that lie far back"
     script:
-      - ${vars.step} teach training/judge-large/weights corpus/judge --output training/judge-taught.jsonl
+      - ${vars.step} teach training/judge-teacher/model-last corpus/judge --output training/judge-taught.jsonl
       - ${vars.judge} --paths.train training/judge-taught.jsonl --output training/judge-second
         ${vars.scorer}.pretrained training/judge-first/model-last --vars.learn_rate 0.0003
       - ${vars.judge} --paths.train corpus/judge/third.jsonl --output training/judge-third
         ${vars.scorer}.pretrained training/judge-second/model-last --vars.learn_rate 0.0004
-    deps: [*first, training/judge-large/weights]
+    deps: [*first, *teacher]
     outputs: [&third training/judge-third/model-last/ending_scorer]
 
   - name: finish-judge
@@ -339,6 +336,17 @@ commands:
     deps: [*third, corpus/judge]
     outputs: [training/judge-base/weights]
 
+  - name: finish-large-judge
+    help: "The second stage of entailment-large, with many holes and the small judge's false alarms"
+    script:
+      - ${vars.step} false-alarms training/judge-base/weights corpus/judge --output training/judge-continuity.jsonl
+      - ${vars.judge} ${vars.large} --paths.train training/judge-continuity.jsonl --output training/judge-continuity
+        ${vars.scorer}.pretrained training/judge-teacher/model-last
+      - ${vars.step} calibrate training/judge-continuity/model-last corpus/judge/dev.jsonl --output training/judge-large/weights
+      - ${vars.step} calibrate-continuity training/judge-large/weights --limit 20 --left-alone 0.9
+    deps: [*teacher, training/judge-base/weights, corpus/judge]
+    outputs: [training/judge-large/weights]
+
   - name: evaluate-judges
     help: "Ship both, and measure them and the untrained model, on what people wrote and rated, and on planted holes"
     script:
@@ -346,7 +354,7 @@ commands:
       - ${vars.step} ship training/judge-large/weights entailment-large
       - ${vars.step} judge entailment-base --output metrics/judge_base.json
       - ${vars.step} judge entailment-base --output metrics/judge_float32.json --measure cloze --precision float32
-      - ${vars.step} judge entailment-large --output metrics/judge_large.json --limit 1000
+      - ${vars.step} judge entailment-large --output metrics/judge_large.json --limit 300
       - ${vars.step} judge untrained --output metrics/judge_untrained.json ${vars.short} --limit 300
       - ${vars.step} judge-retrieval --output metrics/judge_retrieval.json
     no_skip: true

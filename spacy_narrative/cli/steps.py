@@ -88,13 +88,16 @@ def calibrate_continuity(
         Path | None, Option(help="Stories as for plot-holes, in place of the dev tales and plots.")
     ] = None,
     limit: Annotated[int | None, Option(min=5, help="Take only so many stories.")] = None,
+    left_alone: Annotated[
+        float, Option(min=0, max=1, help="The share of sound stories that are to have no contradiction.")
+    ] = 0.75,
 ) -> None:
     """Choose how sure a judge must be to report a contradiction, and write that into its folder of weights."""
     from ..datasets.holes import read_plot_holes
     from ..evaluation.plot_holes import calibrate_continuity, planted_sample
 
     stories = read_plot_holes(holes) if holes else planted_sample("dev")
-    say(f"Threshold: {calibrate_continuity(weights, stories[:limit]):.2f}")
+    say(f"Threshold: {calibrate_continuity(weights, stories[:limit], left_alone):.2f}")
 
 
 @step

@@ -79,6 +79,9 @@ _HOLES = {
     "sound_has_none": "The sound story has none",
     "hole_ranks_first": "The hole ranks first, with no threshold",
     "hole_lowers_coherence": "The hole lowers coherence",
+    "novel_holes_reported": "In a novel, the hole is reported",
+    "novel_twins_reported": "Its harmless twin is reported (a false alarm)",
+    "novel_sentences_reported": "One of the author's sentences is reported (a false alarm)",
 }
 _COMMONEST = "The commonest untold type, given the labels"
 _COLLECTION_ROWS = {

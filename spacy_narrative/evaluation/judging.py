@@ -14,7 +14,7 @@ from ..datasets.splits import hold_out
 from ..formats.stories import Story
 from . import metrics
 from .judge import Judge
-from .plot_holes import measure_holes, planted_sample
+from .plot_holes import measure_holes, measure_novels, planted_sample
 
 Figures = dict[str, Any]
 _LONG_WORDS, _LONG_STORIES, _PARAGRAPH_WORDS, _PASTA_DEV, _HOLED_STORIES = 3000, 100, 150, 60, 24
@@ -120,9 +120,13 @@ def _holes(judge: Judge, split: str, limit: int | None) -> Figures:
     return measure_holes(judge, planted_sample(split)[:_HOLED_STORIES][:limit])
 
 
+def _novels(judge: Judge, split: str, limit: int | None) -> Figures:
+    return measure_novels(judge, holes.read_novel_scenes(split)[:limit])
+
+
 MEASURES: dict[str, Callable[[Judge, str, int | None], Figures]] = {
     measure.__name__.lstrip("_"): measure
-    for measure in (_cloze, _newer, _codah, _pasta, _union, _cohesentia, _buried, _paragraphs, _holes)
+    for measure in (_cloze, _newer, _codah, _pasta, _union, _cohesentia, _buried, _paragraphs, _holes, _novels)
 }
 
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy
 from sklearn.linear_model import LogisticRegression
 
-from ..datasets.holes import Holed, read_planted, read_texts
+from ..datasets.holes import Holed, Text, read_planted, read_texts
 from ..errors import ModelError
+from ..formats.stories import Story
 from ..models.weights import Weights
 from ..pipeline.continuity import blamed
 from . import metrics
 from .judge import Judge
 
 _MOST_WORDS = 560
-_LEFT_ALONE = 0.75
-"""The share of sound stories that are to have no contradiction."""
+_OWN_SENTENCES = 4
 
 
 def planted_sample(split: str) -> list[Holed]:
@@ -58,8 +58,35 @@ def measure_holes(judge: Judge, stories: Sequence[Holed]) -> dict[str, Any]:
     return {name: metrics.accuracy(each) for name, each in outcomes.items()}
 
 
-def calibrate_continuity(weights: Path, stories: Sequence[Holed]) -> float:
-    """Fit the threshold to the sound stories, and the score to all their sentences and the holes (Platt 1999)."""
+def novel_conflicts(judge: Judge, scenes: list[Text]) -> dict[str, numpy.ndarray]:
+    """Of the holes, of their twins, and of the author's own last sentences in each scene."""
+    planted = read_planted(scenes)
+    places = {
+        "holes": [(holed.broken, holed.at) for holed in planted],
+        "twins": [(holed.sentences, holed.at) for holed in planted],
+        "sentences": [(scene.sentences, -back) for scene in scenes for back in range(1, _OWN_SENTENCES + 1)],
+    }
+    return {
+        name: judge.conflicts([Story(0, sentences[:at], [sentences[at]]) for sentences, at in each])
+        for name, each in places.items()
+    }
+
+
+def measure_novels(judge: Judge, scenes: list[Text]) -> dict[str, Any]:
+    """The share of each kind that is reported. A judge with no threshold reports nothing, and has no figures."""
+    if not (calibration := judge.scorer.meta.get("continuity")):
+        return {}
+    return {
+        f"novel_{name}_reported": metrics.accuracy((values > calibration["threshold"]).tolist())
+        for name, values in novel_conflicts(judge, scenes).items()
+    }
+
+
+def calibrate_continuity(weights: Path, stories: Sequence[Holed], left_alone: float) -> float:
+    """Fit the threshold to the sound stories, and the score to all their sentences and the holes (Platt 1999).
+
+    `left_alone` is the share of sound stories that are to have no contradiction.
+    """
     judge = Judge(str(weights))
     if not judge.scorer.built.finds_conflicts:
         raise ModelError(f"{weights} cannot learn to find contradictions. Train with configs/judge.cfg.")
@@ -67,7 +94,7 @@ def calibrate_continuity(weights: Path, stories: Sequence[Holed]) -> float:
     holes = numpy.array([conflicts(judge, story.broken[: story.at + 1])[-1] for story in stories])
     values = numpy.concatenate([holes, *sound])
     line = LogisticRegression().fit(values[:, None], numpy.arange(len(values)) < len(holes))
-    threshold = float(numpy.quantile([each.max() for each in sound], _LEFT_ALONE))
+    threshold = float(numpy.quantile([each.max() for each in sound], left_alone))
     fitted = {"threshold": threshold, "slope": line.coef_.item(), "intercept": line.intercept_.item()}
     stored = Weights.from_disk(weights)
     stored.meta["continuity"] = {name: round(value, 4) for name, value in fitted.items()}
