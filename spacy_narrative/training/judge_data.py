@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,8 +41,9 @@ _SOUND_SHARE, _SOUND_PER_TEXT = 0.25, 12
 
 
 def _endless(items: Sequence[T], make: Callable[[T], Group], rng: random.Random) -> Iterator[Group]:
-    """Each item once, before any comes again."""
-    return (make(item) for _ in count() for item in rng.sample(items, len(items)))
+    """Each item once, before any comes again. There may be none, as with novels that have no holes planted."""
+    while items:
+        yield from map(make, rng.sample(items, len(items)))
 
 
 def _for_teacher(rocstories: list[Story], flaws: Flaws) -> list[Story]:
