@@ -46,8 +46,8 @@ def test_examples_print_what_the_docs_show(commands, code, output, tmp_path, mon
         assert printed.split()[: len(expected)] == expected, printed
     else:
         (words, numbers), (shown_words, shown_numbers) = numbers_apart(printed), numbers_apart(output)
-        # Alignments and the judge's scores are computed in int8, and differ a little between kinds of processor.
-        margin = 0.031 if "align(" in code or "ending_scores" in code else 0.011
+        # The cosines of an alignment come from int8 vectors, which differ a little between kinds of processor.
+        margin = 0.031 if "align(" in code else 0.011
         assert words == shown_words and numbers == pytest.approx(shown_numbers, rel=0.02, abs=margin)
 
 
